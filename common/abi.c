@@ -1,0 +1,92 @@
+#include "abi.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    ADDRESS_WORDS = 2
+};
+
+static uint8_t *append(uint8_t *cursor, const void *bytes, size_t size)
+{
+    if (size)
+        memcpy(cursor, bytes, size);
+    return cursor + size;
+}
+
+struct abi_kernel *abi_kernel_create(const struct abi_kernel *header, const struct abi_slot *slots,
+                                     const struct abi_argument *arguments, const void *code)
+{
+    struct abi_kernel *kernel = malloc(abi_kernel_size(header));
+    if (!kernel)
+        return NULL;
+
+    *kernel = *header;
+    kernel->abi_version = ABI_VERSION;
+    uint8_t *cursor = (uint8_t *)(kernel + 1);
+    cursor = append(cursor, slots, header->slot_count * sizeof(*slots));
+    cursor = append(cursor, arguments, header->argument_count * sizeof(*arguments));
+    append(cursor, code, header->code_bytes);
+    return kernel;
+}
+
+static uint32_t source_words(const struct abi_kernel *kernel, uint16_t source)
+{
+    if (source == ABI_SOURCE_LAUNCH)
+        return ABI_LAUNCH_WORDS;
+    if (source == ABI_SOURCE_TABLE)
+        return ADDRESS_WORDS;
+    /* A slot that is never accessed may be unbound, so it has no words to give. */
+    if (source < kernel->slot_count && abi_kernel_slots(kernel)[source].access)
+        return ABI_BINDING_WORDS;
+    return 0;
+}
+
+static bool argument_is_sound(const struct abi_kernel *kernel, struct abi_argument argument)
+{
+    bool in_registers = argument.destination < kernel->register_words;
+    uint32_t limit = kernel->register_words + (in_registers ? 0 : kernel->table_words);
+    uint32_t count = argument.word_count;
+
+    return count > 0 && argument.destination + count <= limit &&
+           argument.first_word + count <= source_words(kernel, argument.source);
+}
+
+static bool group_is_sound(const uint32_t size[3])
+{
+    uint64_t threads = 1;
+    for (size_t axis = 0; axis < 3; axis++)
+        threads *= min_u32(size[axis], ABI_MAX_GROUP_THREADS + 1);
+    return threads >= 1 && threads <= ABI_MAX_GROUP_THREADS;
+}
+
+static bool header_is_sound(const struct abi_kernel *kernel)
+{
+    return kernel->stage <= ABI_STAGE_COMPUTE && group_is_sound(kernel->group_size) &&
+           kernel->slot_count <= ABI_MAX_SLOTS &&
+           kernel->register_words <= ABI_MAX_REGISTER_WORDS &&
+           kernel->table_words <= ABI_MAX_TABLE_WORDS &&
+           kernel->argument_count <= kernel->register_words + kernel->table_words &&
+           kernel->host.entry_offset < kernel->code_bytes;
+}
+
+int abi_kernel_check(const struct abi_kernel *kernel, size_t size, struct failure *failure)
+{
+    if (size < sizeof(*kernel))
+        return FAIL(failure, -EINVAL, "the native code is cut short");
+    if (kernel->abi_version != ABI_VERSION)
+        return FAIL(failure, -ENOTSUP, "the native code is for kernel ABI %u, and this is ABI %d",
+                    kernel->abi_version, ABI_VERSION);
+    if (!header_is_sound(kernel) || abi_kernel_size(kernel) != size)
+        return FAIL(failure, -EINVAL, "the native code has a damaged header");
+
+    for (uint32_t i = 0; i < kernel->slot_count; i++) {
+        if (abi_kernel_slots(kernel)[i].kind >= ABI_SLOT_KIND_COUNT)
+            return FAIL(failure, -EINVAL, "slot %u of the native code is of no known kind", i);
+    }
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        if (!argument_is_sound(kernel, abi_kernel_arguments(kernel)[i]))
+            return FAIL(failure, -EINVAL, "argument %u of the native code is out of range", i);
+    }
+    return 0;
+}

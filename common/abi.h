@@ -1,0 +1,243 @@
+/*
+ * The contract between the compiler and the drivers.
+ *
+ * A kernel has *slots*, each of which is bound to a rectangle of a buffer. A driver describes each
+ * binding, and the launch itself, as an array of words. The compiler picks the words that the code
+ * really uses and lists them as *arguments*; a launch only copies those runs into place.
+ * docs/kernel-abi.md has the register assignment for Radeons, and abi_host.h the CPU's entry point.
+ */
+#ifndef COMMON_ABI_H
+#define COMMON_ABI_H
+
+#include "failure.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    ABI_WAVE_LANES = 64,
+    ABI_MAX_GROUP_THREADS = 1024,
+    ABI_MAX_SLOTS = 256,
+    ABI_MAX_SAMPLERS = 16,
+    ABI_VECTOR_BYTES = 16,
+    ABI_MAX_CONSTANT_BYTES = 4096 * ABI_VECTOR_BYTES,
+    ABI_GDS_BYTES = 32 * 1024,
+    ABI_INTERPOLANTS = 8,
+    ABI_DESCRIPTOR_WORDS = 4,
+    /* User SGPRs s2 to s15. LLVM keeps s0 and s1 for scratch. */
+    ABI_FIRST_ARGUMENT_SGPR = 2,
+    ABI_MAX_REGISTER_WORDS = 14,
+    ABI_MAX_TABLE_WORDS = 8192,
+};
+
+/* No buffer is larger, so code can send an access out of range with any offset from here up. */
+#define ABI_MAX_BUFFER_BYTES UINT32_C(0xffff0000)
+
+/* ---- What a kernel needs: known after parsing ---- */
+
+enum abi_stage {
+    ABI_STAGE_PIXEL,
+    ABI_STAGE_COMPUTE,
+};
+
+enum abi_slot_kind {
+    /* Bound by the program, by name. */
+    ABI_SLOT_INPUT,     /* i#: resources and SRVs */
+    ABI_SLOT_OUTPUT,    /* o# */
+    ABI_SLOT_CONSTANTS, /* cb# */
+    ABI_SLOT_GLOBAL,    /* g[] */
+    ABI_SLOT_UAV,       /* uav# */
+    /* Bound by the runtime to plain memory that starts as zeros. */
+    ABI_SLOT_GDS,          /* ABI_GDS_BYTES for the device; all ids together */
+    ABI_SLOT_COUNTER,      /* One word for each append buffer id of the device */
+    ABI_SLOT_SHARED_TEMPS, /* `bytes` for each of ABI_LAUNCH_SIMD_COUNT SIMDs of the device */
+    /* Read like constants: for each of ABI_INTERPOLANTS, a float4 at the upper left, the lower
+     * left and the lower right corner. */
+    ABI_SLOT_INTERPOLANTS,
+    ABI_SLOT_KIND_COUNT
+};
+
+enum abi_access {
+    ABI_READ = 1,
+    ABI_WRITE = 2,
+};
+
+struct abi_slot {
+    uint8_t kind;   /* enum abi_slot_kind */
+    uint8_t access; /* enum abi_access bits; 0 for a slot that is declared and never used */
+    uint16_t id;    /* The number in the slot's name; for interpolants, a bit for each v# read */
+    /* Constants, interpolants and shared temporaries: no access reaches past this many bytes. */
+    uint32_t bytes;
+};
+
+struct abi_interface {
+    enum abi_stage stage;
+    uint32_t group_size[3]; /* Compute only; zeros when each launch chooses. */
+    uint32_t max_group_threads;
+    uint32_t lds_bytes;     /* For a group of max_group_threads. */
+    uint32_t samplers_used; /* A bit for each sampler number. */
+    uint32_t slot_count;
+    struct abi_slot slots[ABI_MAX_SLOTS];
+};
+
+/* ---- What else the code is specialised for ---- */
+
+enum abi_filter {
+    ABI_FILTER_NEAREST,
+    ABI_FILTER_LINEAR,
+};
+
+enum abi_wrap {
+    ABI_WRAP_CLAMP_TO_EDGE,
+    ABI_WRAP_REPEAT,
+    ABI_WRAP_MIRRORED_REPEAT,
+    ABI_WRAP_MIRROR_CLAMP_TO_EDGE,
+    ABI_WRAP_CLAMP, /* The coordinate is clamped to [0, size]; a linear filter meets the border. */
+    ABI_WRAP_MIRROR_CLAMP,
+    ABI_WRAP_CLAMP_TO_BORDER,
+    ABI_WRAP_MIRROR_CLAMP_TO_BORDER,
+};
+
+struct abi_sampler {
+    uint8_t filter;  /* enum abi_filter */
+    uint8_t wrap[2]; /* enum abi_wrap, for x and y */
+    uint8_t fetch4;  /* `sample` acts as `fetch4`. */
+    uint32_t border[4];
+};
+
+/* All zeros is the default. There is no padding, so variants can be hashed and compared. */
+struct abi_variant {
+    uint32_t group_size[3]; /* Only where the interface leaves it to the launch. */
+    struct abi_sampler samplers[ABI_MAX_SAMPLERS];
+};
+
+/* ---- Words that a driver offers ---- */
+
+/*
+ * For each binding. The rectangle's origin is folded into the descriptors: byte 0 and element 0
+ * are its upper left corner, element (x, y) has index y * pitch + x, and the range ends with the
+ * allocation. Out of range, a load gives zeros (and the 1 of a missing w); a store is dropped.
+ *
+ * On a Radeon a descriptor is a buffer resource (V#): the raw one is addressed by byte offset, the
+ * other two by element index with format conversion. abi_host.h has the CPU's descriptor.
+ */
+enum abi_binding_word {
+    ABI_BINDING_RAW = 0,
+    ABI_BINDING_LOAD = ABI_BINDING_RAW + ABI_DESCRIPTOR_WORDS,
+    ABI_BINDING_STORE = ABI_BINDING_LOAD + ABI_DESCRIPTOR_WORDS,
+    ABI_BINDING_PITCH = ABI_BINDING_STORE + ABI_DESCRIPTOR_WORDS, /* In elements. */
+    ABI_BINDING_LAST_COLUMN, /* width - 1 as a float, rounded down */
+    ABI_BINDING_LAST_ROW,    /* height - 1, likewise */
+    ABI_BINDING_WIDTH,
+    ABI_BINDING_HEIGHT,
+    ABI_BINDING_BYTES, /* The raw descriptor's range. */
+    ABI_BINDING_WORDS
+};
+
+/* For each launch. */
+enum abi_launch_word {
+    /* Pixel kernels: the domain. Compute kernels: SIZE is the grid, in groups. */
+    ABI_LAUNCH_ORIGIN_X,
+    ABI_LAUNCH_ORIGIN_Y,
+    ABI_LAUNCH_SIZE_X,
+    ABI_LAUNCH_SIZE_Y,
+    ABI_LAUNCH_SIZE_Z,
+    /*
+     * On a Radeon, a pixel kernel runs in groups of 64 x 1 x 1 threads. Each covers a tile that is
+     * (1 << shift) pixels wide and (64 >> shift) high, in rows; tiles count from the domain's
+     * origin, and the code skips the pixels that lie outside the domain.
+     */
+    ABI_LAUNCH_TILE_SHIFT,
+    ABI_LAUNCH_SIMD_COUNT, /* A group uses the shared temporaries of SIMD (flat id % count). */
+    ABI_LAUNCH_WORDS
+};
+
+/* ---- A compiled kernel ---- */
+
+enum {
+    ABI_SOURCE_LAUNCH = ABI_MAX_SLOTS,
+    /* The 64-bit address of the argument table, as words 0 and 1. */
+    ABI_SOURCE_TABLE,
+};
+
+/*
+ * A run of words to copy. Destinations below `register_words` are user SGPRs, counted from
+ * ABI_FIRST_ARGUMENT_SGPR; the rest follow in the table. No run straddles the two.
+ */
+struct abi_argument {
+    uint16_t source; /* A slot's index, or ABI_SOURCE_* */
+    uint16_t destination;
+    uint16_t first_word;
+    uint16_t word_count;
+};
+
+/* Zeros for the CPU. */
+struct abi_gpu_state {
+    /* COMPUTE_PGM_RSRC1 to 3, complete: the driver writes them as they are. */
+    uint32_t rsrc1;
+    uint32_t rsrc2;
+    uint32_t rsrc3;
+    uint32_t scratch_bytes_per_wave;
+    uint32_t vgprs;
+    uint32_t sgprs;
+    uint32_t spilled_vgprs;
+    uint32_t spilled_sgprs;
+};
+
+/* Zeros for a Radeon. */
+struct abi_host_state {
+    uint32_t entry_offset;
+    uint32_t workspace_bytes; /* Memory that each worker thread lends to the code. */
+    uint32_t cost;            /* Rough instructions per work item; UINT32_MAX if unbounded. */
+};
+
+/* Raise it with any change to this file that alters what stored code means. */
+#define ABI_VERSION 1
+
+/*
+ * One block of memory with no pointers, stored as it is in images and in the code cache: this
+ * header, the slots (in the interface's order), the arguments, then position-independent code.
+ */
+struct abi_kernel {
+    uint32_t abi_version;
+    uint32_t stage; /* enum abi_stage */
+    uint32_t group_size[3];
+    uint32_t lds_bytes;
+    uint32_t slot_count;
+    uint32_t argument_count;
+    uint32_t register_words;
+    uint32_t table_words;
+    uint32_t code_bytes;
+    struct abi_gpu_state gpu;
+    struct abi_host_state host;
+};
+
+static inline const struct abi_slot *abi_kernel_slots(const struct abi_kernel *kernel)
+{
+    return (const struct abi_slot *)(kernel + 1);
+}
+
+static inline const struct abi_argument *abi_kernel_arguments(const struct abi_kernel *kernel)
+{
+    return (const struct abi_argument *)(abi_kernel_slots(kernel) + kernel->slot_count);
+}
+
+static inline const uint8_t *abi_kernel_code(const struct abi_kernel *kernel)
+{
+    return (const uint8_t *)(abi_kernel_arguments(kernel) + kernel->argument_count);
+}
+
+static inline size_t abi_kernel_size(const struct abi_kernel *kernel)
+{
+    return sizeof(*kernel) + kernel->slot_count * sizeof(struct abi_slot) +
+           kernel->argument_count * sizeof(struct abi_argument) + kernel->code_bytes;
+}
+
+/* Joins the pieces into one block, which the caller frees; NULL if memory is short. */
+struct abi_kernel *abi_kernel_create(const struct abi_kernel *header, const struct abi_slot *slots,
+                                     const struct abi_argument *arguments, const void *code);
+
+/* Checks `size` stored bytes, so that a driver can follow every count and index in them. */
+int abi_kernel_check(const struct abi_kernel *kernel, size_t size, struct failure *failure);
+
+#endif

@@ -1,0 +1,5 @@
+FLAGS_common := -Icommon
+COMMON := $(OBJ)/libcommon.a
+
+$(COMMON): $(call objects,$(call sources,common))
+	$(archive)

@@ -1,0 +1,27 @@
+# `make setup GOAL...`: install what is missing, then start make again for the other goals,
+# because their rules ask llvm-config and pkg-config about what has only just arrived.
+
+LLVM_MAJOR ?= 19
+
+BUILD_PACKAGES := gcc g++ libc6-dev pkg-config llvm-$(LLVM_MAJOR)-dev libdrm-dev
+TEST_PACKAGES := libcmocka-dev mesa-vulkan-drivers libvulkan-dev glslang-tools jq
+LINT_PACKAGES := clang-format-19 clang-tidy-19
+BENCH_PACKAGES := valgrind clang-19 libclc-19 pocl-opencl-icd ocl-icd-opencl-dev
+
+OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+ONLY_BUILDING := $(if $(OTHER_GOALS),$(if $(filter-out all run install,$(OTHER_GOALS)),,yes))
+
+PACKAGES := $(BUILD_PACKAGES)
+PACKAGES += $(if $(ONLY_BUILDING),,$(TEST_PACKAGES) $(LINT_PACKAGES))
+PACKAGES += $(if $(filter bench%,$(OTHER_GOALS)),$(BENCH_PACKAGES))
+
+.PHONY: setup other-goals $(OTHER_GOALS)
+
+setup:
+	@sh mk/install-packages.sh $(PACKAGES)
+
+$(OTHER_GOALS): other-goals
+	@:
+
+other-goals: setup
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(OTHER_GOALS)

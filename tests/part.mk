@@ -1,0 +1,19 @@
+# What the suites share. Each folder below has a part.mk of its own.
+
+FLAGS_tests := -Icommon -Itests/support
+TEST_BIN := $(BUILD)/tests
+TEST_SUPPORT := $(OBJ)/libtestsupport.a
+TEST_LIBS := -lcmocka -lm
+
+# Tests run from the top of the checkout, find the build through RECAL_BUILD, and keep out of the
+# user's caches.
+TEST_ENV := env RECAL_BUILD=$(abspath $(BUILD)) XDG_CACHE_HOME=$(abspath $(BUILD))/test-cache
+ON_CPU := $(TEST_ENV) RECAL_DEVICE=cpu
+# $(call on_sim,CHIPS) COMMAND
+on_sim = $(TEST_ENV) RECAL_DEVICE=gpu $(BIN)/recal sim --gpu $(1) --
+EXECUTED_CHIPS := gfx803 gfx900 gfx906 gfx1010 gfx1030 gfx1100 gfx1201
+
+$(TEST_SUPPORT): $(call objects,$(call sources,tests/support))
+	$(archive)
+
+include $(wildcard tests/*/part.mk tests/bench/*/part.mk)
