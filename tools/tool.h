@@ -1,0 +1,104 @@
+/*
+ * What the subcommands of `recal` share. Each describes itself in a `struct tool_command`, from
+ * which come its option parser, its --help, the man page and the shell completion.
+ */
+#ifndef TOOLS_TOOL_H
+#define TOOLS_TOOL_H
+
+#include "util.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+enum tool_status {
+    TOOL_OK = 0,
+    TOOL_FAILED = 1,
+    TOOL_MISUSED = 2,
+};
+
+struct tool_option {
+    const char *name; /* Without the dashes. NULL ends a list. */
+    char letter;      /* Or 0. */
+    const char
+        *value; /* What --help calls the value; "a|b|c" allows only those. NULL for a flag. */
+    const char *help;
+};
+
+struct tool_setting {
+    const struct tool_option *option;
+    const char *value;
+};
+
+struct tool_arguments {
+    const struct tool_command *command;
+    struct tool_setting *settings; /* In the order given. */
+    size_t setting_count;
+    char **operands; /* Ends with NULL. */
+    size_t operand_count;
+};
+
+#define TOOL_ANY_NUMBER SIZE_MAX
+
+struct tool_command {
+    const char *name;
+    const char *summary;     /* One line, in lower case. */
+    const char *operands;    /* As in a usage line: "FILE", "-- COMMAND...". */
+    const char *description; /* Paragraphs, split by "\n". One that starts with a blank is code. */
+    const struct tool_option *options;
+    size_t min_operands;
+    size_t max_operands;
+    bool runs_command; /* Options end at the first operand. */
+    int (*run)(const struct tool_arguments *arguments);
+};
+
+extern const struct tool_command bench_command __attribute__((weak));
+extern const struct tool_command compile_command __attribute__((weak));
+extern const struct tool_command info_command __attribute__((weak));
+extern const struct tool_command pm4_command __attribute__((weak));
+extern const struct tool_command run_command __attribute__((weak));
+extern const struct tool_command selftest_command __attribute__((weak));
+extern const struct tool_command sim_command __attribute__((weak));
+extern const struct tool_command trace_command __attribute__((weak));
+
+/* ---- options.c ---- */
+
+/* Parses the words after the subcommand's name, which is argv[0], and runs it. */
+int tool_run(const struct tool_command *command, int argc, char **argv);
+
+bool tool_flag(const struct tool_arguments *arguments, const char *name);
+/* The last value given, or `fallback`. */
+const char *tool_value(const struct tool_arguments *arguments, const char *name,
+                       const char *fallback);
+/* Leaves `number` alone if the option is absent. Returns false after complaining. */
+bool tool_number(const struct tool_arguments *arguments, const char *name, uint64_t min,
+                 uint64_t max, uint64_t *number);
+/* Decimal, or hexadecimal after 0x; the whole text, with no sign. */
+bool tool_parse_number(const char *text, uint64_t *number);
+
+/* Each prints "recal: ..." on stderr, and gives the exit status. */
+void tool_complain(const char *format, ...) PRINTF_LIKE(1, 2);
+#define TOOL_FAIL(...) (tool_complain(__VA_ARGS__), TOOL_FAILED)
+#define TOOL_MISUSE(...) (tool_complain(__VA_ARGS__), TOOL_MISUSED)
+
+/* ---- files.c: each returns false after complaining ---- */
+
+/* The caller frees `bytes`, which end with a NUL that `size` does not count. "-" is stdin. */
+bool tool_read_file(const char *path, size_t max_size, char **bytes, size_t *size);
+/* Replaces a regular file only once the new one is whole. NULL and "-" are stdout. */
+bool tool_write_file(const char *path, const void *bytes, size_t size);
+/* The path of `relative`, such as "bin/brcc", in the tree that holds this executable. */
+bool tool_tree_path(const char *relative, char path[PATH_MAX]);
+
+/* Zeroed memory; ends the command if there is none. */
+void *tool_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+/* ---- json.c ---- */
+
+/* A JSON string for any bytes: those that are not UTF-8 become U+FFFD. */
+json_t *tool_json_text(const char *text);
+/* Prints `value` on stdout and releases it. Returns the exit status. */
+int tool_print_json(json_t *value);
+
+#endif
