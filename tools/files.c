@@ -49,11 +49,11 @@ static int read_stream(FILE *in, size_t max_size, char **bytes, size_t *size)
 
 bool tool_read_file(const char *path, size_t max_size, char **bytes, size_t *size)
 {
-    FILE *in = is_standard_stream(path) ? stdin : fopen(path, "rb");
+    FILE *in = is_standard_stream(path) ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
     *bytes = NULL;
     int error = in ? read_stream(in, max_size, bytes, size) : errno;
 
-    if (in && in != stdin)
+    if (in)
         (void)fclose(in);
     if (in && !error)
         return true;
