@@ -1,0 +1,44 @@
+/* Chooses where the words that a kernel uses will be, and joins the finished kernel. */
+#ifndef IL2LLVM_LLVM_ARGUMENTS_H
+#define IL2LLVM_LLVM_ARGUMENTS_H
+
+#include "unit.h"
+
+/* Zeroed, it is empty. It is large: take it from the unit's arena. */
+struct argument_layout {
+    /* By source (a slot or ABI_SOURCE_*) and first word. */
+    struct argument_need {
+        uint64_t weight;
+        uint16_t word_count;
+        uint16_t destination;
+    } needs[ABI_SOURCE_TABLE + 1][ABI_BINDING_WORDS];
+
+    struct abi_argument runs[(ABI_SOURCE_TABLE + 1) * ABI_BINDING_WORDS];
+    uint32_t run_count;
+    uint32_t register_words;
+    uint32_t table_words;
+};
+
+/* Asks for one word, or for a descriptor. Weights add up, and the heaviest get the registers. */
+void arguments_need(struct argument_layout *layout, uint32_t source, uint32_t first_word,
+                    uint32_t word_count, uint64_t weight);
+
+/*
+ * Places every need. With no registers, all go to the table, whose address is not an argument.
+ * Descriptors start at a multiple of four words in the table, and at such an SGPR.
+ */
+void arguments_place(struct argument_layout *layout, uint32_t max_register_words);
+
+/* As `destination` in struct abi_argument. */
+static inline uint32_t arguments_find(const struct argument_layout *layout, uint32_t source,
+                                      uint32_t first_word)
+{
+    return layout->needs[source][first_word].destination;
+}
+
+/* Gives BACKEND_KERNEL. Of `header`, the caller fills in code_bytes and `gpu` or `host`. */
+int arguments_give_kernel(struct unit *unit, const struct scalar_program *program,
+                          const struct argument_layout *layout, struct abi_kernel header,
+                          const void *code, struct backend_result *result);
+
+#endif

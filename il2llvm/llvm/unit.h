@@ -1,0 +1,62 @@
+/* One compilation's LLVM objects, and the steps that every target takes with them. */
+#ifndef IL2LLVM_LLVM_UNIT_H
+#define IL2LLVM_LLVM_UNIT_H
+
+#include "arena.h"
+#include "backend.h"
+#include "scalar/scalar.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+struct unit {
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTargetMachineRef machine; /* After unit_set_target(). */
+    LLVMMemoryBufferRef emitted;  /* After unit_emit(). */
+    struct arena arena;           /* Take working memory here: a fatal error skips clean-up code. */
+    struct failure *failure;
+    bool has_error; /* LLVM has reported one, and `failure` holds it. */
+};
+
+/*
+ * Calls `work` with a fresh unit and disposes of it. A fatal error inside LLVM abandons `work` and
+ * gives -EIO. AMDGPU and the host's architecture are initialised.
+ */
+int unit_run(int (*work)(struct unit *unit, void *data), void *data, struct failure *failure);
+
+/* Position-independent code. The caller has checked that LLVM knows `cpu`. */
+int unit_set_target(struct unit *unit, const char *triple, const char *cpu, const char *features);
+
+/* Verifies the module, then runs `passes`, spelt as for opt. */
+int unit_optimise(struct unit *unit, const char *passes);
+
+/* The bytes live until the next call or the end of the unit. Emitting spoils the module. */
+int unit_emit(struct unit *unit, LLVMCodeGenFileType kind, const uint8_t **bytes, size_t *size);
+
+/* Copies `size` bytes, and a NUL, into `result`. */
+int unit_give_bytes(struct unit *unit, const void *bytes, size_t size,
+                    struct backend_result *result);
+
+/* Gives BACKEND_LLVM_IR, BACKEND_ASSEMBLY or BACKEND_OBJECT, just as LLVM writes them. */
+int unit_give_output(struct unit *unit, enum backend_output output, struct backend_result *result);
+
+/*
+ * Calls the intrinsic `name`, given without type suffixes; `overloads` are the types that those
+ * would spell.
+ */
+LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloads,
+                       unsigned overload_count, LLVMValueRef *arguments, unsigned argument_count);
+
+/* The same, for an intrinsic whose only overload is the type of its first argument. */
+LLVMValueRef unit_call_like(struct unit *unit, const char *name, LLVMValueRef *arguments,
+                            unsigned argument_count);
+
+/* `index` is LLVMAttributeFunctionIndex, or 1 + a parameter's number. */
+void unit_add_attribute(struct unit *unit, LLVMValueRef function, LLVMAttributeIndex index,
+                        const char *name, uint64_t value);
+void unit_add_text_attribute(struct unit *unit, LLVMValueRef function, const char *name,
+                             const char *value);
+
+#endif
