@@ -1,0 +1,335 @@
+/* The CPU behind the device interface. Small work runs at once; the rest goes to the pool. */
+#include "machine.h"
+#include "pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    MAX_QUEUED_JOBS = 1024,
+    /* A caller that polls this often, with no more than this between polls, is only spinning. */
+    SPINNING_POLLS = 64,
+    SPINNING_GAP_NS = 5000,
+};
+
+struct cpu_device {
+    struct drv_device base;
+    struct cpu_pool pool;
+    uint64_t last_poll_time;
+    uint32_t quick_polls;
+};
+
+static struct cpu_pool *pool_of(struct drv_device *device)
+{
+    return &CONTAINER_OF(device, struct cpu_device, base)->pool;
+}
+
+static int out_of_memory(struct drv_device *device)
+{
+    return FAIL(&device->failure, -ENOMEM, "out of memory");
+}
+
+/* ---- Waiting ---- */
+
+static int flush(struct drv_device *device)
+{
+    cpu_pool_retire(pool_of(device));
+    return 0;
+}
+
+static int wait_for(struct drv_device *device, uint64_t ticket)
+{
+    struct cpu_pool *pool = pool_of(device);
+
+    if (ticket > cpu_pool_finished(pool)) {
+        lock_release(device->lock);
+        cpu_pool_wait(pool, ticket);
+        lock_acquire(device->lock);
+    }
+    cpu_pool_retire(pool);
+    return 0;
+}
+
+/* CAL programs wait by spinning on an event, which would take a processor from their own kernel. */
+static void calm_spinner(struct cpu_device *cpu, uint64_t ticket)
+{
+    bool is_quick = cpu_clock() - cpu->last_poll_time < SPINNING_GAP_NS;
+
+    cpu->quick_polls = is_quick ? min_u32(cpu->quick_polls + 1, SPINNING_POLLS) : 0;
+    if (cpu->quick_polls == SPINNING_POLLS) {
+        lock_release(cpu->base.lock);
+        cpu_pool_nap(&cpu->pool, ticket);
+        lock_acquire(cpu->base.lock);
+    }
+    cpu->last_poll_time = cpu_clock();
+}
+
+static int poll_for(struct drv_device *device, uint64_t ticket)
+{
+    struct cpu_device *cpu = CONTAINER_OF(device, struct cpu_device, base);
+
+    if (ticket > cpu_pool_finished(&cpu->pool))
+        calm_spinner(cpu, ticket);
+    cpu_pool_retire(&cpu->pool);
+    return ticket > cpu_pool_finished(&cpu->pool) ? DRV_PENDING : 0;
+}
+
+/* ---- Buffers and programs ---- */
+
+static int free_memory(struct drv_device *device, struct drv_free_memory *memory)
+{
+    uint64_t bytes = min_u64(cpu_free_bytes(), device->adapter.local_bytes);
+
+    *memory = (struct drv_free_memory){ bytes, bytes, bytes };
+    return 0;
+}
+
+static int check_size(struct drv_device *device, uint64_t bytes)
+{
+    if (bytes > ABI_MAX_BUFFER_BYTES)
+        return FAIL(&device->failure, -E2BIG, "a buffer holds at most %u bytes",
+                    ABI_MAX_BUFFER_BYTES);
+    return 0;
+}
+
+static int buffer_create(struct drv_device *device, uint64_t bytes, enum drv_placement placement,
+                         struct drv_buffer **buffer)
+{
+    (void)placement;
+    int error = check_size(device, bytes);
+    if (error)
+        return error;
+
+    cpu_pool_retire(pool_of(device));
+    *buffer = (struct drv_buffer *)cpu_buffer_create(bytes);
+    return *buffer ? 0 : out_of_memory(device);
+}
+
+static int buffer_wrap(struct drv_device *device, void *memory, uint64_t bytes,
+                       struct drv_buffer **buffer)
+{
+    int error = check_size(device, bytes);
+    if (error)
+        return error;
+
+    *buffer = (struct drv_buffer *)cpu_buffer_wrap(memory, bytes);
+    return *buffer ? 0 : out_of_memory(device);
+}
+
+static void buffer_destroy(struct drv_device *device, struct drv_buffer *handle)
+{
+    struct cpu_buffer *buffer = cpu_buffer_of(handle);
+
+    if (!buffer->mapped_bytes)
+        wait_for(device, buffer->last_use);
+    cpu_buffer_release(buffer);
+}
+
+static int buffer_map(struct drv_device *device, struct drv_buffer *buffer, void **memory)
+{
+    *memory = cpu_buffer_of(buffer)->memory;
+    return wait_for(device, cpu_buffer_of(buffer)->last_use);
+}
+
+static int buffer_unmap(struct drv_device *device, struct drv_buffer *buffer)
+{
+    (void)device;
+    (void)buffer;
+    return 0;
+}
+
+static void bind_surface(struct drv_device *device, const struct drv_surface *surface,
+                         struct drv_binding *binding)
+{
+    (void)device;
+    cpu_bind(surface, binding);
+}
+
+static int program_load(struct drv_device *device, const struct abi_kernel *kernel,
+                        struct drv_program **program)
+{
+    *program = (struct drv_program *)cpu_program_create(kernel, device->adapter.compute_units);
+    if (*program)
+        return 0;
+    if (errno == EACCES || errno == EPERM)
+        return FAIL(&device->failure, -EACCES,
+                    "the CPU device needs executable memory, which this system's policy forbids");
+    return out_of_memory(device);
+}
+
+static void program_unload(struct drv_device *device, struct drv_program *program)
+{
+    (void)device;
+    cpu_program_release(cpu_program_of(program));
+}
+
+/* ---- Work ---- */
+
+static int queue_batch(struct drv_device *device, struct cpu_batch *batch)
+{
+    struct cpu_pool *pool = pool_of(device);
+
+    if (cpu_pool_start(pool, device->adapter.compute_units))
+        return FAIL(&device->failure, -ENOMEM, "the CPU device cannot start a thread");
+    if (device->last_ticket - cpu_pool_finished(pool) >= MAX_QUEUED_JOBS)
+        cpu_pool_wait(pool, device->last_ticket - MAX_QUEUED_JOBS / 2);
+    cpu_pool_retire(pool);
+
+    struct cpu_job *job = cpu_job_create(batch, device->last_ticket + 1, cpu_pool_finished(pool));
+    if (!job)
+        return out_of_memory(device);
+    device->last_ticket++;
+    cpu_pool_queue(pool, job);
+    return 0;
+}
+
+/* `written` is a buffer that the step writes and does not name, or NULL. */
+static int submit(struct drv_device *device, const struct cpu_step *step,
+                  struct cpu_buffer *written)
+{
+    struct cpu_pool *pool = pool_of(device);
+
+    if (step->is_small && cpu_pool_finished(pool) == device->last_ticket) {
+        cpu_step_run(step, 0, step->units, 0);
+        cpu_pool_skip_to(pool, ++device->last_ticket);
+        return 0;
+    }
+
+    struct cpu_batch *batch = cpu_batch_create();
+    if (!batch)
+        return out_of_memory(device);
+    bool is_built =
+        !cpu_batch_add(batch, step) && !(written && cpu_batch_add_write(batch, written));
+    int error = is_built ? queue_batch(device, batch) : out_of_memory(device);
+    cpu_batch_release(batch);
+    return error;
+}
+
+static int plan_launch(struct drv_device *device, const struct drv_launch *launch,
+                       struct cpu_step *step)
+{
+    if (!cpu_step_of_launch(launch, step))
+        return FAIL(&device->failure, -E2BIG, "a grid holds at most 2^62 groups");
+    return 0;
+}
+
+static int launch_now(struct drv_device *device, const struct drv_launch *launch)
+{
+    struct cpu_step step;
+    int error = plan_launch(device, launch, &step);
+
+    return error ? error : submit(device, &step, NULL);
+}
+
+static int copy_now(struct drv_device *device, const struct drv_copy *copy)
+{
+    struct cpu_step step;
+
+    cpu_step_of_copy(copy, &step);
+    return submit(device, &step, NULL);
+}
+
+static int timestamp(struct drv_device *device, struct drv_buffer *buffer, uint64_t offset)
+{
+    struct cpu_step step;
+
+    cpu_step_of_timestamp(cpu_buffer_of(buffer), offset, &step);
+    return submit(device, &step, cpu_buffer_of(buffer));
+}
+
+/* ---- Recordings, which are batches ---- */
+
+static int recording_create(struct drv_device *device, struct drv_recording **recording)
+{
+    *recording = (struct drv_recording *)cpu_batch_create();
+    return *recording ? 0 : out_of_memory(device);
+}
+
+static int record(struct drv_device *device, struct drv_recording *recording,
+                  const struct cpu_step *step)
+{
+    int error = cpu_batch_add((struct cpu_batch *)recording, step);
+
+    if (error == -EBUSY)
+        return FAIL(&device->failure, -EINVAL, "a recording cannot grow once it has been replayed");
+    return error ? out_of_memory(device) : 0;
+}
+
+static int record_launch(struct drv_device *device, struct drv_recording *recording,
+                         const struct drv_launch *launch)
+{
+    struct cpu_step step;
+    int error = plan_launch(device, launch, &step);
+
+    return error ? error : record(device, recording, &step);
+}
+
+static int record_copy(struct drv_device *device, struct drv_recording *recording,
+                       const struct drv_copy *copy)
+{
+    struct cpu_step step;
+
+    cpu_step_of_copy(copy, &step);
+    return record(device, recording, &step);
+}
+
+static int replay(struct drv_device *device, struct drv_recording *recording)
+{
+    return queue_batch(device, (struct cpu_batch *)recording);
+}
+
+static void recording_destroy(struct drv_device *device, struct drv_recording *recording)
+{
+    (void)device;
+    cpu_batch_release((struct cpu_batch *)recording);
+}
+
+/* ---- The device ---- */
+
+static void close_device(struct drv_device *device)
+{
+    cpu_pool_destroy(pool_of(device));
+    free(CONTAINER_OF(device, struct cpu_device, base));
+}
+
+static const struct drv_operations operations = {
+    .close = close_device,
+    .free_memory = free_memory,
+    .buffer_create = buffer_create,
+    .buffer_wrap = buffer_wrap,
+    .buffer_destroy = buffer_destroy,
+    .buffer_map = buffer_map,
+    .buffer_unmap = buffer_unmap,
+    .bind = bind_surface,
+    .program_load = program_load,
+    .program_unload = program_unload,
+    .launch = launch_now,
+    .copy = copy_now,
+    .timestamp = timestamp,
+    .flush = flush,
+    .poll = poll_for,
+    .wait = wait_for,
+    .recording_create = recording_create,
+    .record_launch = record_launch,
+    .record_copy = record_copy,
+    .replay = replay,
+    .recording_destroy = recording_destroy,
+};
+
+int drv_cpu_open(const struct drv_adapter *adapter, struct lock *lock, struct drv_device **device,
+                 struct failure *failure)
+{
+    int error = cpu_check_target(adapter->target, failure);
+    if (error)
+        return error;
+
+    struct cpu_device *cpu = calloc(1, sizeof(*cpu));
+    if (!cpu)
+        return FAIL(failure, -ENOMEM, "out of memory");
+    cpu->base.operations = operations;
+    cpu->base.lock = lock;
+    cpu->base.adapter = *adapter;
+    cpu_pool_init(&cpu->pool);
+    *device = &cpu->base;
+    return 0;
+}

@@ -1,0 +1,58 @@
+/* Buffers and programs. Their counts and tickets are guarded by the device's lock. */
+#ifndef DRV_CPU_OBJECTS_H
+#define DRV_CPU_OBJECTS_H
+
+#include "abi_host.h"
+#include "drv.h"
+
+struct cpu_buffer {
+    uint8_t *memory;
+    uint64_t bytes;
+    size_t mapped_bytes; /* 0 if the memory is the caller's. */
+    size_t references;
+    uint64_t last_use; /* Tickets. */
+    uint64_t last_write;
+    /* Where a batch that is being built last listed the buffer, so that it need not search. */
+    size_t use_hint;
+    size_t capture_hint;
+};
+
+struct cpu_program {
+    size_t references;
+    abi_host_entry *entry;
+    void *code;
+    size_t code_bytes;
+    uint8_t *workspaces; /* One for each thread. */
+    size_t workspace_bytes;
+    uint32_t threads;
+    bool is_pixel;
+    bool is_serial; /* Its groups must not run side by side. */
+    bool flushes_denormals;
+    uint32_t cost; /* As in abi_host_state. */
+    uint32_t group_threads;
+    uint32_t slot_count;
+    struct abi_slot slots[];
+};
+
+static inline struct cpu_buffer *cpu_buffer_of(struct drv_buffer *buffer)
+{
+    return (struct cpu_buffer *)buffer;
+}
+
+static inline struct cpu_program *cpu_program_of(struct drv_program *program)
+{
+    return (struct cpu_program *)program;
+}
+
+/* Each of the three returns an object with one reference, or NULL with errno set. */
+struct cpu_buffer *cpu_buffer_create(uint64_t bytes);
+struct cpu_buffer *cpu_buffer_wrap(void *memory, uint64_t bytes);
+struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, uint32_t threads);
+
+void cpu_buffer_release(struct cpu_buffer *buffer);
+void cpu_program_release(struct cpu_program *program);
+
+void cpu_bind(const struct drv_surface *surface, struct drv_binding *binding);
+void cpu_write_descriptor(uint32_t *words, const void *memory, uint32_t records, uint32_t format);
+
+#endif
