@@ -1,0 +1,266 @@
+/*
+ * The cache's folder. An entry appears by rename, so readers need no lock. Entries fall into
+ * sixteen shards by their name's first digit, each with a sixteenth of the room, so that storing
+ * one looks at few others.
+ */
+#include "cache.h"
+
+#include "limits_of_input.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ENTRY_SUFFIX ".kernel"
+
+enum {
+    DEFAULT_MIB = 512,
+    SHARDS = 16,
+    HASH_DIGITS = 16,
+    NAME_SIZE = 64,
+    /* A hit renews an entry's time at most this often, and a draft this old has been abandoned. */
+    STALE_SECONDS = 600,
+};
+
+struct listed_file {
+    char name[NAME_SIZE];
+    struct timespec used;
+    uint64_t size;
+};
+
+struct listing {
+    struct listed_file *files;
+    size_t count;
+    size_t capacity;
+    uint64_t total_size;
+};
+
+/* secure_getenv gives nothing in a setuid process, which therefore has no cache. */
+static bool find_folder(char path[PATH_MAX])
+{
+    const char *chosen = secure_getenv("RECAL_CACHE_DIR");
+    const char *caches = secure_getenv("XDG_CACHE_HOME");
+    const char *home = secure_getenv("HOME");
+    int length = 0;
+
+    if (chosen)
+        length = snprintf(path, PATH_MAX, "%s", chosen);
+    else if (caches && caches[0] == '/')
+        length = snprintf(path, PATH_MAX, "%s/recal", caches);
+    else if (home && home[0] == '/')
+        length = snprintf(path, PATH_MAX, "%s/.cache/recal", home);
+    return length > 0 && length < PATH_MAX;
+}
+
+static void make_folders(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
+    mkdir(path, S_IRWXU);
+}
+
+/* Entries are executed, so nobody else may be able to write them. -1 if that is not so. */
+static int open_private(int folder, const char *name, int flags, struct stat *status)
+{
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
+    if (file < 0)
+        return -1;
+    if (fstat(file, status) != 0 || status->st_uid != geteuid() ||
+        (status->st_mode & (S_IWGRP | S_IWOTH))) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+static int open_folder(bool create)
+{
+    char path[PATH_MAX];
+    struct stat status;
+
+    if (!find_folder(path))
+        return -1;
+    if (create)
+        make_folders(path);
+    return open_private(AT_FDCWD, path, O_DIRECTORY, &status);
+}
+
+static void name_entry(const struct cache_key *key, char name[NAME_SIZE])
+{
+    snprintf(name, NAME_SIZE, "%0*" PRIx64 ENTRY_SUFFIX, HASH_DIGITS, cache_key_hash(key));
+}
+
+static bool is_stale(const struct stat *status)
+{
+    return time(NULL) - status->st_mtime > STALE_SECONDS;
+}
+
+static struct abi_kernel *read_entry(const struct cache_key *key, int file, size_t size)
+{
+    struct abi_kernel *kernel = NULL;
+    void *bytes = malloc(size);
+
+    if (bytes && read(file, bytes, size) == (ssize_t)size)
+        kernel = cache_entry_decode(key, bytes, size);
+    free(bytes);
+    return kernel;
+}
+
+struct abi_kernel *cache_load(const struct cache_key *key)
+{
+    int folder = open_folder(false);
+    if (folder < 0)
+        return NULL;
+
+    char name[NAME_SIZE];
+    struct stat status;
+    name_entry(key, name);
+    int file = open_private(folder, name, O_NOFOLLOW, &status);
+    close(folder);
+    if (file < 0)
+        return NULL;
+
+    struct abi_kernel *kernel = NULL;
+    if (S_ISREG(status.st_mode) && status.st_size > 0 && status.st_size <= LIMIT_IMAGE_BYTES)
+        kernel = read_entry(key, file, (size_t)status.st_size);
+    if (kernel && is_stale(&status))
+        futimens(file, NULL);
+    close(file);
+    return kernel;
+}
+
+static uint64_t shard_room(void)
+{
+    const char *text = secure_getenv("RECAL_CACHE_MIB");
+    char *end = NULL;
+    uint64_t mib = text ? strtoull(text, &end, 10) : 0;
+
+    if (!text || end == text || *end)
+        mib = DEFAULT_MIB;
+    return MIB(min_u64(mib, UINT32_MAX)) / SHARDS;
+}
+
+/* Entries and their drafts. The folder may hold other people's files, which are left alone. */
+static bool is_ours(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == HASH_DIGITS && strlen(name) < NAME_SIZE &&
+           strncmp(name + HASH_DIGITS, ENTRY_SUFFIX, strlen(ENTRY_SUFFIX)) == 0;
+}
+
+static bool listing_add(struct listing *listing, const char *name, const struct stat *status)
+{
+    if (listing->count == listing->capacity) {
+        size_t capacity = 2 * listing->capacity + SHARDS;
+        struct listed_file *files = reallocarray(listing->files, capacity, sizeof(*files));
+        if (!files)
+            return false;
+        listing->files = files;
+        listing->capacity = capacity;
+    }
+
+    struct listed_file *file = &listing->files[listing->count++];
+    *file = (struct listed_file){ .used = status->st_mtim, .size = (uint64_t)status->st_size };
+    memcpy(file->name, name, strlen(name) + 1);
+    listing->total_size += file->size;
+    return true;
+}
+
+/* Also removes the drafts of writers that were killed. */
+static bool list_shard(DIR *folder, char shard, struct listing *listing)
+{
+    for (const struct dirent *item; (item = readdir(folder));) {
+        const char *name = item->d_name;
+        struct stat status;
+        if (name[0] != shard || !is_ours(name) ||
+            fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+
+        bool is_draft = name[HASH_DIGITS + strlen(ENTRY_SUFFIX)] != '\0';
+        if (is_draft && is_stale(&status))
+            unlinkat(dirfd(folder), name, 0);
+        else if (!listing_add(listing, name, &status))
+            return false;
+    }
+    return true;
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    struct timespec a = ((const struct listed_file *)left)->used;
+    struct timespec b = ((const struct listed_file *)right)->used;
+
+    if (a.tv_sec != b.tv_sec)
+        return a.tv_sec < b.tv_sec ? -1 : 1;
+    return (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
+}
+
+/* Removes the least recently used entries until the shard holds at most `room` bytes. */
+static bool trim_shard(DIR *folder, char shard, uint64_t room)
+{
+    struct listing listing = { 0 };
+    bool listed = list_shard(folder, shard, &listing);
+
+    if (listed && listing.files && listing.total_size > room) {
+        qsort(listing.files, listing.count, sizeof(*listing.files), oldest_first);
+        for (size_t i = 0; i < listing.count && listing.total_size > room; i++) {
+            unlinkat(dirfd(folder), listing.files[i].name, 0);
+            listing.total_size -= listing.files[i].size;
+        }
+    }
+    free(listing.files);
+    return listed;
+}
+
+/* A write past this limit would end the process with SIGXFSZ. */
+static bool may_write(size_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
+/* There is no fsync: an entry that a power cut has torn fails its checksum. */
+static void write_entry(int folder, const char *name, const void *bytes, size_t size)
+{
+    char draft[2 * NAME_SIZE];
+    snprintf(draft, sizeof(draft), "%s.%d", name, gettid());
+    int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return;
+
+    bool written = write(file, bytes, size) == (ssize_t)size;
+    written &= close(file) == 0;
+    if (!written || renameat(folder, draft, folder, name) != 0)
+        unlinkat(folder, draft, 0);
+}
+
+void cache_store(const struct cache_key *key, const struct abi_kernel *kernel)
+{
+    int descriptor = open_folder(true);
+    if (descriptor < 0)
+        return;
+    DIR *folder = fdopendir(descriptor);
+    if (!folder) {
+        close(descriptor);
+        return;
+    }
+
+    char name[NAME_SIZE];
+    name_entry(key, name);
+    size_t size = 0;
+    void *bytes = cache_entry_encode(key, kernel, &size);
+    uint64_t room = shard_room();
+    if (bytes && size <= room && may_write(size) && trim_shard(folder, name[0], room - size))
+        write_entry(descriptor, name, bytes, size);
+    free(bytes);
+    closedir(folder);
+}
