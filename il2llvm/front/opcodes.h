@@ -1,5 +1,5 @@
 /*
- * The operations of a checked program. docs/il.md defines each; mnemonics.c has the other spellings
+ * The operations of a checked program. docs/il.md defines each; spellings.c has the other spellings
  * that fold into them. In the comments a, b, c and d are the sources in order.
  *
  * A row is X(id, spelling, shape, signature, options). The signature has a letter for the result,
@@ -9,6 +9,7 @@
 #define IL2LLVM_FRONT_OPCODES_H
 
 #include <stdint.h>
+#include <string.h>
 
 enum il_type {
     IL_TYPE_NONE = '-',
@@ -30,7 +31,7 @@ enum il_shape {
     IL_SHAPE_FLOW,
 };
 
-/* What may follow a mnemonic, besides the result modifiers. */
+/* What may follow a mnemonic. */
 enum il_option {
     IL_OPTION_IEEE = 1 << 0,
     IL_OPTION_ZEROOP = 1 << 1,
@@ -47,6 +48,16 @@ enum il_option {
     IL_OPTION_THREAD_LDS = 1 << 12,
     IL_OPTION_FENCE = 1 << 13,
     IL_OPTION_MATRIX = 1 << 14,
+    IL_OPTION_CHANNEL = 1 << 15,
+    IL_OPTION_UAV = 1 << 16,
+    /* No row names these two: they follow from the result's type. */
+    IL_OPTION_SCALE = 1 << 17,
+    IL_OPTION_SATURATE = 1 << 18,
+    /* For declarations. */
+    IL_OPTION_TYPE = 1 << 19,
+    IL_OPTION_USAGE = 1 << 20,
+    IL_OPTION_MACRO = 1 << 21,
+    IL_OPTION_ANYWHERE = 1 << 22,
 };
 
 /* clang-format off */
@@ -227,11 +238,12 @@ enum il_option {
 #define IL_MEMORY_OPCODES(X)                                                                       \
     /* Elements, converted by the bound format; a is the position. */                              \
     X(SAMPLE,       "sample",         MEMORY, "b:f",    IL_SAMPLE_OPTIONS)                         \
-    X(FETCH4,       "fetch4",         MEMORY, "b:f",    IL_SAMPLE_OPTIONS)                         \
+    /* Channel `value` of four texels. */                                                          \
+    X(FETCH4,       "fetch4",         MEMORY, "b:f",    IL_SAMPLE_OPTIONS | IL_OPTION_CHANNEL)     \
     X(LOAD_ELEMENT, "load",           MEMORY, "b:i",    IL_OPTION_ID | IL_OPTION_OFFSET)           \
     X(STORE_ELEMENT, "uav_store",     MEMORY, "-:ib",   IL_OPTION_ID)                              \
-    X(RESINFO,      "resinfo",        MEMORY, "b:i",    IL_OPTION_ID | IL_OPTION_UINT)             \
-    X(BUFINFO,      "bufinfo",        MEMORY, "i:",     IL_OPTION_ID)                              \
+    X(RESINFO,      "resinfo",        MEMORY, "b:i",    IL_INFO_OPTIONS | IL_OPTION_UINT)          \
+    X(BUFINFO,      "bufinfo",        MEMORY, "i:",     IL_INFO_OPTIONS)                           \
     /* Bytes at a.x * stride + b.x. The data is c, and an atomic's second operand d. */            \
     X(LOAD,         NULL,             MEMORY, "b:ii",   0)                                         \
     X(STORE,        NULL,             MEMORY, "-:iib",  0)                                         \
@@ -242,6 +254,7 @@ enum il_option {
     X(FENCE,        "fence",          MEMORY, "-:",     IL_OPTION_FENCE) /* `value`: il_fence */
 
 #define IL_SAMPLE_OPTIONS (IL_OPTION_ID | IL_OPTION_SAMPLER | IL_OPTION_OFFSET)
+#define IL_INFO_OPTIONS (IL_OPTION_ID | IL_OPTION_UAV)
 
 /* IF, BREAK, CONTINUE, RETURN and DISCARD have a `test`, and as many sources as it needs. */
 #define IL_FLOW_OPCODES(X)                                                                         \
@@ -275,7 +288,7 @@ enum il_op {
 
 struct il_opcode {
     const char *name;     /* The id, for messages and dumps. */
-    const char *spelling; /* NULL where only mnemonics.c spells it. */
+    const char *spelling; /* NULL where only spellings.c spells it. */
     const char *signature;
     enum il_shape shape;
     uint32_t options; /* enum il_option bits */
@@ -286,6 +299,12 @@ extern const struct il_opcode il_opcodes[IL_OP_COUNT];
 static inline enum il_type il_result_type(enum il_op op)
 {
     return (enum il_type)il_opcodes[op].signature[0];
+}
+
+/* A letter for each source. */
+static inline const char *il_source_types(enum il_op op)
+{
+    return il_opcodes[op].signature + strlen("-:");
 }
 
 #endif
