@@ -1,0 +1,122 @@
+/*
+ * Appends to a scalar program, folding constants and reusing equal values on the way.
+ *
+ * A shortage of memory is sticky: calls go on, giving the value 0, and scalar_builder_finish()
+ * reports it.
+ */
+#ifndef IL2LLVM_SCALAR_BUILDER_H
+#define IL2LLVM_SCALAR_BUILDER_H
+
+#include "list.h"
+#include "scalar.h"
+
+/* What is known of an I32, read as unsigned. */
+struct scalar_range {
+    uint32_t max;
+    uint32_t zero_bits; /* So many low bits are 0. */
+};
+
+struct scalar_facts {
+    uint32_t depth; /* Of the scope that defines the value. */
+    uint32_t scope_serial;
+    struct scalar_range range;
+};
+
+struct scalar_scope {
+    uint32_t opener; /* The IF, LOOP or BLOCK. */
+    uint32_t arm;    /* The opener, or its ELSE. */
+    uint32_t serial;
+};
+
+/* Between two control instructions, GET and SET touch only this. */
+struct scalar_cached_variable {
+    scalar_value value;
+    uint32_t stretch; /* `value` holds during this one. */
+    bool is_dirty;
+};
+
+struct scalar_builder {
+    const struct scalar_program *shape; /* Gives the interface and the group's size. */
+    uint32_t line;                      /* Of the instructions to come. */
+    bool failed;
+
+    LIST_OF(struct scalar_instruction) code;
+    LIST_OF(struct scalar_facts) facts;
+    LIST_OF(struct scalar_scope) scopes;
+    uint32_t scope_count;
+
+    scalar_value *known; /* A hash table of the values that may be reused. */
+    uint32_t known_count;
+    uint32_t known_capacity;
+
+    LIST_OF(uint8_t) variable_types;
+    LIST_OF(struct scalar_cached_variable) variables;
+    LIST_OF(uint32_t) dirty;
+    uint32_t stretch;
+};
+
+void scalar_builder_start(struct scalar_builder *builder, const struct scalar_program *shape);
+
+/* Replaces the code and variables of `program`, or returns -ENOMEM. Releases the builder. */
+int scalar_builder_finish(struct scalar_builder *builder, struct scalar_program *program);
+
+/* ---- Values ---- */
+
+/* Any instruction but control. The result may be an older value. */
+scalar_value scalar_emit(struct scalar_builder *builder, struct scalar_instruction instruction);
+
+/* Arithmetic whose result type follows from the operation and its operands; pass 0 for none. */
+scalar_value scalar_op3(struct scalar_builder *builder, enum scalar_op op, scalar_value a,
+                        scalar_value b, scalar_value c);
+
+static inline scalar_value scalar_op2(struct scalar_builder *builder, enum scalar_op op,
+                                      scalar_value a, scalar_value b)
+{
+    return scalar_op3(builder, op, a, b, 0);
+}
+
+static inline scalar_value scalar_op1(struct scalar_builder *builder, enum scalar_op op,
+                                      scalar_value a)
+{
+    return scalar_op3(builder, op, a, 0, 0);
+}
+
+scalar_value scalar_constant(struct scalar_builder *builder, enum scalar_type type, uint64_t bits);
+
+/* The same bits as `type`, which is as wide as the value. */
+scalar_value scalar_as(struct scalar_builder *builder, enum scalar_type type, scalar_value value);
+
+/* ---- Variables start as zeros. SET converts as scalar_as() does; GET gives either type. ---- */
+
+uint32_t scalar_new_variable(struct scalar_builder *builder, enum scalar_type type);
+scalar_value scalar_get(struct scalar_builder *builder, uint32_t variable);
+void scalar_set(struct scalar_builder *builder, uint32_t variable, scalar_value value);
+
+/* ---- Control. Code may follow a break; scalar_optimise() removes it. ---- */
+
+/* Opens an IF, LOOP or BLOCK, and returns it. */
+uint32_t scalar_open(struct scalar_builder *builder, enum scalar_op op, scalar_value condition);
+void scalar_else(struct scalar_builder *builder);
+void scalar_end(struct scalar_builder *builder);
+void scalar_break(struct scalar_builder *builder, uint32_t region);
+
+/* ---- Questions ---- */
+
+/* A copy, since the code moves as it grows. */
+static inline struct scalar_instruction scalar_definition(const struct scalar_builder *builder,
+                                                          scalar_value value)
+{
+    return builder->failed ? (struct scalar_instruction){ 0 } : builder->code.items[value];
+}
+
+static inline enum scalar_type scalar_type_of(const struct scalar_builder *builder,
+                                              scalar_value value)
+{
+    return scalar_definition(builder, value).type;
+}
+
+bool scalar_is_constant(const struct scalar_builder *builder, scalar_value value, uint64_t *bits);
+bool scalar_is_visible(const struct scalar_builder *builder, scalar_value value);
+struct scalar_range scalar_range_of(const struct scalar_builder *builder, scalar_value value);
+
+#endif

@@ -1,0 +1,308 @@
+/*
+ * Rewrites that undo IL's untyped registers and masks, and that settle range checks. General
+ * algebra is left to LLVM.
+ */
+#include "fold.h"
+
+#include <math.h>
+
+/* An instruction, with its first operands looked up. */
+struct match {
+    struct scalar_builder *builder;
+    struct scalar_instruction *instruction;
+    scalar_value a, b, c;
+    struct scalar_instruction a_is, b_is;
+    bool b_is_constant;
+    uint64_t constant; /* b */
+};
+
+static bool commutes(enum scalar_op op)
+{
+    static const bool table[SCALAR_OP_COUNT] = {
+        [SCALAR_ADD] = true,  [SCALAR_MUL] = true,  [SCALAR_AND] = true,  [SCALAR_OR] = true,
+        [SCALAR_XOR] = true,  [SCALAR_UMIN] = true, [SCALAR_EQ] = true,   [SCALAR_NE] = true,
+        [SCALAR_FADD] = true, [SCALAR_FMUL] = true, [SCALAR_FMUL_ZERO] = true,
+        [SCALAR_FMAD_ZERO] = true,
+    };
+    return table[op];
+}
+
+static bool is_constant_equal(const struct scalar_builder *builder, scalar_value value,
+                              uint64_t wanted)
+{
+    uint64_t bits;
+    return scalar_is_constant(builder, value, &bits) && bits == wanted;
+}
+
+static scalar_value same_type_constant(const struct match *match, uint64_t bits)
+{
+    return scalar_constant(match->builder, match->instruction->type, bits);
+}
+
+/* The BOOL of which `value` is the all-ones or zero mask; 0 if it is no such mask. */
+static scalar_value condition_of_mask(const struct scalar_builder *builder, scalar_value value)
+{
+    struct scalar_instruction select = scalar_definition(builder, value);
+    bool is_mask = select.op == SCALAR_SELECT && select.type == SCALAR_I32 &&
+                   is_constant_equal(builder, select.operands[1], UINT32_MAX) &&
+                   is_constant_equal(builder, select.operands[2], 0);
+    return is_mask ? select.operands[0] : 0;
+}
+
+static scalar_value simplify_cast(const struct match *match)
+{
+    const scalar_value *inner = match->a_is.operands;
+
+    switch (match->instruction->op) {
+    case SCALAR_BITCAST:
+        return match->a_is.op == SCALAR_BITCAST ? inner[0] : 0;
+    case SCALAR_LOW:
+        return match->a_is.op == SCALAR_PACK ? inner[0] : 0;
+    case SCALAR_HIGH:
+        return match->a_is.op == SCALAR_PACK ? inner[1] : 0;
+    default:
+        return 0;
+    }
+}
+
+/* Joins the halves of one value again, also where a `mov` has flipped the sign of a double. */
+static scalar_value simplify_pack(const struct match *match)
+{
+    struct scalar_builder *builder = match->builder;
+    if (match->a_is.op != SCALAR_LOW)
+        return 0;
+
+    scalar_value whole = match->a_is.operands[0];
+    struct scalar_instruction high = match->b_is;
+    bool is_negated = false;
+    if (high.op == SCALAR_BITCAST) {
+        struct scalar_instruction negation = scalar_definition(builder, high.operands[0]);
+        struct scalar_instruction cast = scalar_definition(builder, negation.operands[0]);
+        is_negated = negation.op == SCALAR_FNEG && cast.op == SCALAR_BITCAST;
+        if (is_negated)
+            high = scalar_definition(builder, cast.operands[0]);
+    }
+    if (high.op != SCALAR_HIGH || high.operands[0] != whole)
+        return 0;
+    if (!is_negated)
+        return whole;
+
+    scalar_value number = scalar_as(builder, SCALAR_F64, whole);
+    return scalar_as(builder, SCALAR_I64, scalar_op1(builder, SCALAR_FNEG, number));
+}
+
+static scalar_value simplify_select(const struct match *match)
+{
+    if (match->a_is.op == SCALAR_CONSTANT)
+        return match->a_is.immediate ? match->b : match->c;
+    return match->b == match->c ? match->b : 0;
+}
+
+/* Logic on the masks that comparisons give becomes logic on their conditions. */
+static scalar_value simplify_masks(const struct match *match)
+{
+    struct scalar_builder *builder = match->builder;
+    scalar_value left = condition_of_mask(builder, match->a);
+    scalar_value right = condition_of_mask(builder, match->b);
+    if (match->b_is_constant && match->constant == UINT32_MAX)
+        right = scalar_constant(builder, SCALAR_BOOL, 1);
+    if (!left || !right)
+        return 0;
+
+    scalar_value condition = scalar_op2(builder, match->instruction->op, left, right);
+    scalar_value ones = same_type_constant(match, UINT32_MAX);
+    return scalar_op3(builder, SCALAR_SELECT, condition, ones, same_type_constant(match, 0));
+}
+
+static bool mask_keeps_all(struct scalar_range range, uint64_t mask)
+{
+    uint64_t used = range.max ? UINT32_MAX >> __builtin_clz(range.max) : 0;
+    return (used >> range.zero_bits << range.zero_bits & ~mask) == 0;
+}
+
+static scalar_value simplify_logic(const struct match *match)
+{
+    enum scalar_op op = match->instruction->op;
+    enum scalar_type type = match->instruction->type;
+    if (!match->b_is_constant)
+        return simplify_masks(match);
+
+    if (match->constant == 0)
+        return op == SCALAR_AND ? match->b : match->a;
+    if (match->constant == scalar_all_ones(type) && op != SCALAR_XOR)
+        return op == SCALAR_AND ? match->a : match->b;
+    if (op == SCALAR_AND && type == SCALAR_I32 &&
+        mask_keeps_all(scalar_range_of(match->builder, match->a), match->constant))
+        return match->a;
+    return simplify_masks(match);
+}
+
+/* Constants move outwards, where addresses can take them as offsets. */
+static scalar_value simplify_add(const struct match *match)
+{
+    struct scalar_builder *builder = match->builder;
+    uint64_t inner;
+    if (!match->b_is_constant)
+        return 0;
+    if (match->constant == 0)
+        return match->a;
+    if (match->a_is.op != SCALAR_ADD ||
+        !scalar_is_constant(builder, match->a_is.operands[1], &inner))
+        return 0;
+
+    scalar_value sum = same_type_constant(match, inner + match->constant);
+    return scalar_op2(builder, SCALAR_ADD, match->a_is.operands[0], sum);
+}
+
+static scalar_value simplify_by_constant(const struct match *match)
+{
+    if (!match->b_is_constant)
+        return 0;
+
+    switch (match->instruction->op) {
+    case SCALAR_SUB:
+        return scalar_op2(match->builder, SCALAR_ADD, match->a,
+                          same_type_constant(match, -match->constant));
+    case SCALAR_MUL:
+        if (match->constant == 0)
+            return match->b;
+        return match->constant == 1 ? match->a : 0;
+    case SCALAR_UMIN:
+        if (match->instruction->type != SCALAR_I32)
+            return 0;
+        return scalar_range_of(match->builder, match->a).max <= match->constant ? match->a : 0;
+    default: /* Shifts. */
+        return match->constant == 0 ? match->a : 0;
+    }
+}
+
+static scalar_value simplify_comparison(const struct match *match)
+{
+    struct scalar_builder *builder = match->builder;
+    enum scalar_op op = match->instruction->op;
+    if (!match->b_is_constant || match->a_is.type != SCALAR_I32)
+        return 0;
+
+    if (scalar_range_of(builder, match->a).max < match->constant)
+        return same_type_constant(match, op == SCALAR_ULT || op == SCALAR_NE);
+    if (match->constant != 0)
+        return 0;
+    if (op == SCALAR_ULT || op == SCALAR_UGE)
+        return same_type_constant(match, op == SCALAR_UGE);
+
+    scalar_value condition = condition_of_mask(builder, match->a);
+    if (!condition)
+        return 0;
+    return scalar_op2(builder, SCALAR_XOR, condition, same_type_constant(match, op == SCALAR_EQ));
+}
+
+/* The zero rule matters only where zero may meet an infinity or a NaN. */
+static void drop_zero_rule(const struct match *match)
+{
+    bool is_ordinary = match->b_is_constant && isnormal(float_from_bits((uint32_t)match->constant));
+    if (is_ordinary || match->a == match->b)
+        match->instruction->op =
+            match->instruction->op == SCALAR_FMUL_ZERO ? SCALAR_FMUL : SCALAR_FMAD;
+}
+
+static scalar_value apply_rules(const struct match *match)
+{
+    switch (match->instruction->op) {
+    case SCALAR_BITCAST:
+    case SCALAR_LOW:
+    case SCALAR_HIGH:
+        return simplify_cast(match);
+    case SCALAR_PACK:
+        return simplify_pack(match);
+    case SCALAR_SELECT:
+        return simplify_select(match);
+    case SCALAR_AND:
+    case SCALAR_OR:
+    case SCALAR_XOR:
+        return simplify_logic(match);
+    case SCALAR_ADD:
+        return simplify_add(match);
+    case SCALAR_SUB:
+    case SCALAR_MUL:
+    case SCALAR_UMIN:
+    case SCALAR_SHL:
+    case SCALAR_LSHR:
+    case SCALAR_ASHR:
+        return simplify_by_constant(match);
+    case SCALAR_EQ:
+    case SCALAR_NE:
+    case SCALAR_ULT:
+    case SCALAR_UGE:
+        return simplify_comparison(match);
+    case SCALAR_FMUL_ZERO:
+    case SCALAR_FMAD_ZERO:
+        drop_zero_rule(match);
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+/* LLVM reasons about constants as if denormals were kept, so it must never see one. */
+static void flush_constant_operands(struct scalar_builder *builder,
+                                    struct scalar_instruction *instruction)
+{
+    enum scalar_op op = instruction->op;
+    if (op < SCALAR_FEQ || op == SCALAR_FNEG || op == SCALAR_FABS)
+        return;
+
+    for (unsigned i = 0; i < scalar_ops[op].operands; i++) {
+        struct scalar_instruction operand = scalar_definition(builder, instruction->operands[i]);
+        uint32_t flushed = scalar_flush_denormal((uint32_t)operand.immediate);
+        if (operand.op == SCALAR_CONSTANT && operand.type == SCALAR_F32 &&
+            flushed != operand.immediate)
+            instruction->operands[i] = scalar_constant(builder, SCALAR_F32, flushed);
+    }
+}
+
+static scalar_value fold_constants(struct scalar_builder *builder,
+                                   const struct scalar_instruction *instruction)
+{
+    uint64_t operands[3] = { 0 };
+    for (unsigned i = 0; i < min_u32(scalar_ops[instruction->op].operands, 3); i++) {
+        if (!scalar_is_constant(builder, instruction->operands[i], &operands[i]))
+            return 0;
+    }
+
+    uint64_t result;
+    enum scalar_type operand_type = scalar_type_of(builder, instruction->operands[0]);
+    if (!scalar_evaluate(instruction, operand_type, operands, &result))
+        return 0;
+    return scalar_constant(builder, instruction->type, result);
+}
+
+scalar_value scalar_simplify(struct scalar_builder *builder, struct scalar_instruction *instruction)
+{
+    scalar_value *operands = instruction->operands;
+    if (scalar_ops[instruction->op].class != SCALAR_ARITHMETIC || !operands[0])
+        return 0;
+
+    flush_constant_operands(builder, instruction);
+    scalar_value folded = fold_constants(builder, instruction);
+    if (folded)
+        return folded;
+
+    uint64_t bits;
+    if (commutes(instruction->op) && scalar_is_constant(builder, operands[0], &bits)) {
+        scalar_value constant = operands[0];
+        operands[0] = operands[1];
+        operands[1] = constant;
+    }
+
+    struct match match = {
+        .builder = builder,
+        .instruction = instruction,
+        .a = operands[0],
+        .b = operands[1],
+        .c = operands[2],
+        .a_is = scalar_definition(builder, operands[0]),
+        .b_is = scalar_definition(builder, operands[1]),
+    };
+    match.b_is_constant = scalar_is_constant(builder, match.b, &match.constant);
+    return apply_rules(&match);
+}
