@@ -1,0 +1,86 @@
+/*
+ * For bring-up tools: raw packets on a Radeon, and a view of what the driver submits.
+ *
+ * The rules of drv.h hold: the caller has the device's lock, and errors are explained in its
+ * `failure`. The ordinary operations work beside these, to close the device, to destroy a buffer
+ * or to run a real kernel.
+ */
+#ifndef DRV_AMDGPU_BRINGUP_H
+#define DRV_AMDGPU_BRINGUP_H
+
+#include "drv.h"
+
+/* ---- Raw packets ---- */
+
+enum drv_raw_start {
+    DRV_RAW_BARE,     /* The submission holds the given dwords and padding. */
+    DRV_RAW_PREAMBLE, /* Ahead of them, the driver sets fixed registers and invalidates caches. */
+};
+
+/*
+ * As drv_radeon_open, but all that the driver places lies below 4 GiB. Ordinary devices place
+ * everything above, so the addresses in a capture are free.
+ */
+int drv_raw_open(const struct drv_adapter *adapter, struct lock *lock, struct drv_device **device,
+                 struct failure *failure);
+
+/*
+ * Zeroed memory that the GPU may read, write and execute, and that is always mapped at `*memory`.
+ * `*address` is 0 or the page-aligned GPU address that is wanted, and becomes the one it got.
+ */
+int drv_raw_buffer_create(struct drv_device *device, uint64_t bytes, enum drv_placement placement,
+                          uint64_t *address, void **memory, struct drv_buffer **buffer);
+
+/* Submits at once, with the next ticket. The work counts as writing every buffer of the device. */
+int drv_raw_submit(struct drv_device *device, const uint32_t *dwords, size_t count,
+                   enum drv_raw_start start);
+
+/* Waits for all work. If it takes longer than this, the device is lost, and so can be closed. */
+int drv_raw_wait(struct drv_device *device, uint32_t timeout_milliseconds);
+
+/* ---- Observing ---- */
+
+struct drv_indirect_buffer {
+    uint64_t address;
+    const uint32_t *dwords;
+    uint32_t dword_count;
+};
+
+/* Memory that a submission uses. No two regions share a page. */
+struct drv_region {
+    uint64_t address;
+    uint64_t bytes;
+    bool in_vram;
+    bool written;
+    struct drv_buffer *buffer; /* Only for drv_region_read. */
+};
+
+struct drv_submission {
+    uint64_t number;      /* Counts from 1 on each device. */
+    uint64_t last_ticket; /* The newest that it completes. */
+    /* They run in order, with no wait between, so their dwords can be joined into one. */
+    const struct drv_indirect_buffer *indirect_buffers;
+    uint32_t indirect_buffer_count;
+    /* Code, scratch, arguments and data; NULL if there was no memory for the list. */
+    const struct drv_region *regions;
+    uint32_t region_count;
+};
+
+struct drv_observer {
+    /*
+     * Called just before each submission, with the lock held, perhaps on the driver's own thread.
+     * It may call drv_region_read, and nothing else of the driver.
+     */
+    void (*submitting)(void *context, struct drv_device *device,
+                       const struct drv_submission *submission);
+    void *context;
+};
+
+/* Call it before making any buffer: video memory made earlier may be out of the CPU's reach. */
+void drv_radeon_observe(struct drv_device *device, struct drv_observer observer);
+
+/* Waits for earlier submissions, and gives the region's bytes as the observed one will find them.
+ */
+int drv_region_read(struct drv_device *device, const struct drv_region *region, const void **bytes);
+
+#endif

@@ -1,0 +1,32 @@
+/* An open render node, and what the kernel says of the Radeon behind it. */
+#ifndef DRV_AMDGPU_CARD_H
+#define DRV_AMDGPU_CARD_H
+
+#include "drv.h"
+#include "facts.h"
+
+#include <amdgpu.h>
+#include <amdgpu_drm.h>
+
+struct gpu_card {
+    amdgpu_device_handle handle;
+    enum chip_generation generation;
+    const struct gpu_generation *facts;
+    uint32_t quirks; /* enum gpu_quirk bits */
+    uint32_t ring;   /* AMDGPU_HW_IP_COMPUTE, or _GFX where that cannot be used. */
+    uint32_t compute_units;
+    uint32_t shader_engines;
+    uint32_t arrays_per_engine;
+};
+
+/* Opens `adapter->node`, and fills in the rest of the adapter but its PCI address. */
+int gpu_card_open(struct gpu_card *card, struct drv_adapter *adapter, struct failure *failure);
+void gpu_card_close(struct gpu_card *card);
+
+/* Whether packets go through the graphics command processor, with its separate prefetcher. */
+static inline bool gpu_card_has_prefetch_parser(const struct gpu_card *card)
+{
+    return card->facts->has_no_mec || card->ring == AMDGPU_HW_IP_GFX;
+}
+
+#endif

@@ -1,0 +1,218 @@
+#include "copy.h"
+
+#include "gpu.h"
+#include "launch.h"
+#include "staging.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    MAX_CODE_DWORDS = 64,
+    /* Every chip can count this many groups in y. */
+    MAX_ROWS = 32768,
+    /* A run this long is worth a second launch for its last few bytes. */
+    LONG_RUN_BYTES = 4096,
+    REGISTER_WORDS = 11,
+    /* On CDNA, the accumulation registers start after 4 * (1 + this) others: after all of ours. */
+    ACCUM_OFFSET = 1,
+};
+
+enum slot {
+    SOURCE,
+    DESTINATION,
+    SLOT_COUNT
+};
+
+static const struct {
+    uint32_t rsrc1;
+    uint32_t dword_count;
+    uint32_t dwords[MAX_CODE_DWORDS];
+} codes[CHIP_GENERATION_COUNT] = {
+#include "copy_kernel.inc"
+};
+
+int gpu_copy_load_program(struct gpu *gpu)
+{
+    static const struct abi_slot slots[SLOT_COUNT] = {
+        [SOURCE] = { .kind = ABI_SLOT_INPUT, .access = ABI_READ },
+        [DESTINATION] = { .kind = ABI_SLOT_OUTPUT, .access = ABI_WRITE },
+    };
+    /* The parameters in copy_kernel.ll. */
+    static const struct abi_argument arguments[] = {
+        { SOURCE, 0, ABI_BINDING_PITCH, 1 },
+        { DESTINATION, 1, ABI_BINDING_PITCH, 1 },
+        { SOURCE, 2, ABI_BINDING_LOAD, ABI_DESCRIPTOR_WORDS },
+        { DESTINATION, 6, ABI_BINDING_STORE, ABI_DESCRIPTOR_WORDS },
+        { DESTINATION, 10, ABI_BINDING_WIDTH, 1 },
+    };
+    enum chip_generation generation = gpu->card.generation;
+    struct abi_kernel header = {
+        .stage = ABI_STAGE_COMPUTE,
+        .group_size = { ABI_WAVE_LANES, 1, 1 },
+        .slot_count = SLOT_COUNT,
+        .argument_count = ARRAY_LEN(arguments),
+        .register_words = REGISTER_WORDS,
+        .code_bytes = codes[generation].dword_count * (uint32_t)sizeof(uint32_t),
+        .gpu = {
+            .rsrc1 = codes[generation].rsrc1,
+            .rsrc2 = (ABI_FIRST_ARGUMENT_SGPR + REGISTER_WORDS) << RSRC2_USER_SGPR_SHIFT |
+                     RSRC2_TGID_X_EN | RSRC2_TGID_Y_EN,
+            .rsrc3 = gpu->card.facts->rsrc3_register == COMPUTE_PGM_RSRC3_CDNA ? ACCUM_OFFSET : 0,
+        },
+    };
+
+    struct abi_kernel *kernel =
+        abi_kernel_create(&header, slots, arguments, codes[generation].dwords);
+    if (!kernel)
+        return FAIL(&gpu->base.failure, -ENOMEM, "no host memory for the copy kernel");
+    int error = gpu_program_load(&gpu->base, kernel, &gpu->copy_program);
+    free(kernel);
+    return error;
+}
+
+static bool fits(const struct drv_copy *copy, const struct drv_buffer *buffer, uint64_t offset,
+                 uint64_t pitch)
+{
+    if (offset > buffer->bytes || copy->row_bytes > buffer->bytes - offset)
+        return false;
+    return copy->rows == 1 ||
+           pitch <= (buffer->bytes - offset - copy->row_bytes) / (copy->rows - 1);
+}
+
+static bool is_empty(const struct drv_copy *copy)
+{
+    return copy->rows == 0 || copy->row_bytes == 0;
+}
+
+int gpu_copy_check(struct gpu *gpu, const struct drv_copy *copy)
+{
+    if (is_empty(copy) ||
+        (fits(copy, copy->source, copy->source_offset, copy->source_pitch) &&
+         fits(copy, copy->destination, copy->destination_offset, copy->destination_pitch)))
+        return 0;
+    return FAIL(&gpu->base.failure, -EINVAL, "the copy reaches outside a buffer");
+}
+
+/* Rows that follow one another on both sides are one long row. */
+static struct drv_copy join_rows(struct drv_copy copy)
+{
+    if (copy.rows == 1 ||
+        (copy.source_pitch == copy.row_bytes && copy.destination_pitch == copy.row_bytes)) {
+        copy.row_bytes *= copy.rows;
+        copy.rows = 1;
+        copy.source_pitch = 0;
+        copy.destination_pitch = 0;
+    }
+    return copy;
+}
+
+/* Lengths must be whole elements, and addresses whole channels. */
+static struct format widest_format(const struct drv_copy *copy)
+{
+    static const struct format formats[] = {
+        { .channel = FORMAT_INT32, .channels = 4 }, { .channel = FORMAT_INT32, .channels = 2 },
+        { .channel = FORMAT_INT32, .channels = 1 }, { .channel = FORMAT_UINT16, .channels = 1 },
+        { .channel = FORMAT_UINT8, .channels = 1 },
+    };
+    uint64_t lengths = copy->row_bytes | copy->source_pitch | copy->destination_pitch;
+    uint64_t addresses = (copy->source->memory.address + copy->source_offset) |
+                         (copy->destination->memory.address + copy->destination_offset);
+    const struct format *format = formats;
+
+    while (lengths % format_element_bytes(*format) || addresses % format_channel_bytes(*format))
+        format++;
+    return *format;
+}
+
+static int copy_rectangle(struct gpu *gpu, const struct drv_copy *copy, gpu_launch_sink *sink,
+                          void *context)
+{
+    struct format format = widest_format(copy);
+    uint32_t element_bytes = format_element_bytes(format);
+    struct drv_surface surface = {
+        .buffer = copy->source,
+        .offset = copy->source_offset,
+        .width = (uint32_t)(copy->row_bytes / element_bytes),
+        .height = copy->rows,
+        .pitch = (uint32_t)(copy->source_pitch / element_bytes),
+        .format = format,
+    };
+    struct drv_binding source;
+    gpu_bind(&gpu->base, &surface, &source);
+
+    surface.buffer = copy->destination;
+    surface.offset = copy->destination_offset;
+    surface.pitch = (uint32_t)(copy->destination_pitch / element_bytes);
+    struct drv_binding destination;
+    gpu_bind(&gpu->base, &surface, &destination);
+
+    const struct drv_binding *bindings[SLOT_COUNT] = { &source, &destination };
+    struct drv_launch launch = {
+        .program = gpu->copy_program,
+        .bindings = bindings,
+        .size = { (uint32_t)div_round_up(surface.width, ABI_WAVE_LANES), copy->rows, 1 },
+    };
+    return sink(gpu, &launch, context);
+}
+
+int gpu_copy_as_launches(struct gpu *gpu, const struct drv_copy *copy, gpu_launch_sink *sink,
+                         void *context)
+{
+    if (is_empty(copy))
+        return 0;
+
+    struct drv_copy rest = join_rows(*copy);
+    int error = 0;
+    while (!error && rest.rows > MAX_ROWS) {
+        struct drv_copy part = rest;
+        part.rows = MAX_ROWS;
+        error = copy_rectangle(gpu, &part, sink, context);
+        rest.rows -= MAX_ROWS;
+        rest.source_offset += MAX_ROWS * rest.source_pitch;
+        rest.destination_offset += MAX_ROWS * rest.destination_pitch;
+    }
+    if (!error && rest.rows == 1 && rest.row_bytes >= LONG_RUN_BYTES &&
+        rest.row_bytes % ABI_VECTOR_BYTES) {
+        struct drv_copy part = rest;
+        part.row_bytes -= rest.row_bytes % ABI_VECTOR_BYTES;
+        error = copy_rectangle(gpu, &part, sink, context);
+        rest.row_bytes -= part.row_bytes;
+        rest.source_offset += part.row_bytes;
+        rest.destination_offset += part.row_bytes;
+    }
+    return error ? error : copy_rectangle(gpu, &rest, sink, context);
+}
+
+static int queue_launch(struct gpu *gpu, const struct drv_launch *launch, void *context)
+{
+    (void)context;
+    return gpu_dispatch(gpu, launch);
+}
+
+int gpu_copy_queue(struct gpu *gpu, const struct drv_copy *copy)
+{
+    return gpu_copy_as_launches(gpu, copy, queue_launch, NULL);
+}
+
+int gpu_copy(struct drv_device *device, const struct drv_copy *copy)
+{
+    struct gpu *gpu = gpu_of(device);
+    int error = gpu_copy_check(gpu, copy);
+    if (error)
+        return error;
+    if (is_empty(copy))
+        return gpu_queue_issue_ticket(gpu);
+
+    struct drv_copy staged = join_rows(*copy);
+    if (copy->source->mirror && copy->source->current == GPU_MIRROR_CURRENT)
+        staged.source = copy->source->mirror;
+    /* Only the caller's memory needs listing, so nothing but a loss can now fail the copy. */
+    if (staged.row_bytes == copy->destination->bytes && !copy->source->wrapped)
+        gpu_staging_overwrite(copy->destination);
+
+    error = gpu_staging_prepare(gpu, copy->destination, ABI_WRITE, &staged.destination);
+    if (!error)
+        error = gpu_copy_queue(gpu, &staged);
+    return error ? error : gpu_queue_issue_ticket(gpu);
+}

@@ -1,0 +1,171 @@
+/*
+ * Sources, all in Mesa's src/amd: common/ac_gpu_info.c (errata), common/ac_cmdbuf.c (registers),
+ * vulkan/radv_cs.c (caches), common/ac_shader_util.c (scratch), common/ac_binary.c (prefetch) and
+ * addrlib/src/amdgpu_asic_addr.h (revisions).
+ */
+#include "facts.h"
+
+#include "pm4.h"
+
+enum {
+    COHER_SHADER = COHER_SCALAR | COHER_VECTOR,
+    COHER_ALL = COHER_SHADER | COHER_INSTRUCTION | COHER_L2,
+    GCR_SHADER = GCR_SCALAR | GCR_VECTOR | GCR_GL1,
+    GCR_ALL = GCR_SHADER | GCR_INSTRUCTION | GCR_L2 | GCR_L2_WRITE_BACK,
+    GCR_ALL_AND_METADATA = GCR_ALL | GCR_METADATA | GCR_METADATA_WRITE_BACK,
+    INSTRUCTION_LINE_BYTES = 64,
+};
+
+#define SINCE_GFX7 .has_order_mode = true, .max_lds_bytes = 64 * 1024
+#define SCRATCH_IN_KIB .scratch_unit_bytes = 1024, .scratch_max_units = (1 << 13) - 1
+
+#define GCN_WITH_MEC                                                                \
+    SINCE_GFX7, SCRATCH_IN_KIB, .cache_packet = GPU_ACQUIRE_MEM, .engine_masks = 4, \
+        .invalidate_shader = COHER_SHADER
+
+#define VEGA                                                                                      \
+    GCN_WITH_MEC, .cache_size_high = 0xffffff, .invalidate_all = COHER_ALL | COHER_L2_WRITE_BACK, \
+        .has_start_delay = true, .needs_wave_limit = true, .scalar_loads_overrun = true
+
+#define RDNA                                                                      \
+    SINCE_GFX7, .cache_packet = GPU_ACQUIRE_MEM_GCR, .cache_size_high = 0xffffff, \
+        .invalidate_shader = GCR_SHADER, .has_user_accumulators = true,           \
+        .rsrc3_register = COMPUTE_PGM_RSRC3, .pairs_small_groups = true,          \
+        .prefetch_bytes = 3 * INSTRUCTION_LINE_BYTES
+
+#define RDNA_1_AND_2                                                                            \
+    RDNA, SCRATCH_IN_KIB, .invalidate_all = GCR_ALL_AND_METADATA, .formats = GPU_FORMATS_GFX10, \
+        .has_resource_level = true, .engine_masks = 4, .has_start_delay = true,                 \
+        .start_delay = 0x20
+
+#define RDNA_3_AND_4                                                                       \
+    RDNA, .formats = GPU_FORMATS_GFX11, .has_interleave = true, .scratch_unit_bytes = 256, \
+        .scratch_waves_per_engine = true
+
+const struct gpu_generation gpu_generations[CHIP_GENERATION_COUNT] = {
+    [CHIP_GFX6] = {
+        SCRATCH_IN_KIB,
+        .cache_packet = GPU_SURFACE_SYNC,
+        .invalidate_shader = COHER_SHADER,
+        .invalidate_all = COHER_ALL,
+        .engine_masks = 2,
+        .max_lds_bytes = 32 * 1024,
+        .scalar_loads_overrun = true,
+        .has_no_mec = true,
+    },
+    [CHIP_GFX7] = {
+        GCN_WITH_MEC,
+        .cache_size_high = 0xff,
+        .invalidate_all = COHER_ALL,
+        .scalar_loads_overrun = true,
+    },
+    [CHIP_GFX8] = {
+        GCN_WITH_MEC,
+        .cache_size_high = 0xff,
+        .invalidate_all = COHER_ALL | COHER_L2_WRITE_BACK,
+        .records_in_bytes = true,
+    },
+    [CHIP_GFX9] = { VEGA },
+    [CHIP_GFX90A] = {
+        VEGA,
+        .rsrc3_register = COMPUTE_PGM_RSRC3_CDNA,
+        .prefetch_bytes = 16 * INSTRUCTION_LINE_BYTES,
+    },
+    [CHIP_GFX10] = { RDNA_1_AND_2 },
+    [CHIP_GFX10_3] = { RDNA_1_AND_2 },
+    [CHIP_GFX11] = {
+        RDNA_3_AND_4,
+        .invalidate_all = GCR_ALL_AND_METADATA,
+        .engine_masks = 8,
+        .scratch_max_units = (1 << 15) - 1,
+    },
+    [CHIP_GFX12] = {
+        RDNA_3_AND_4,
+        .invalidate_all = GCR_ALL,
+        .engine_masks = 9,
+        .clears_packet_address = true,
+        .max_groups_in_yz = UINT16_MAX,
+        .scratch_max_units = (1 << 18) - 1,
+    },
+};
+
+/* AMDGPU_FAMILY_*. Debian 12's amdgpu_drm.h lacks the later ones. */
+enum family {
+    FAMILY_SI = 110,
+    FAMILY_CI = 120,
+    FAMILY_KV = 125,
+    FAMILY_VI = 130,
+    FAMILY_CZ = 135,
+    FAMILY_AI = 141,
+    FAMILY_RV = 142,
+    FAMILY_NV = 143,
+    FAMILY_VGH = 144,
+    FAMILY_GC_11_0_0 = 145,
+    FAMILY_YC = 146,
+    FAMILY_GC_11_0_1 = 148,
+    FAMILY_GC_10_3_6 = 149,
+    FAMILY_GC_11_5_0 = 150,
+    FAMILY_GC_10_3_7 = 151,
+    FAMILY_GC_12_0_0 = 152,
+};
+
+static const struct gpu_model models[] = {
+    { FAMILY_SI, 0x05, 0x14, "gfx600", "Tahiti", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_SI, 0x14, 0x28, "gfx601", "Pitcairn", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_SI, 0x28, 0x3c, "gfx601", "Cape Verde", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_SI, 0x3c, 0x46, "gfx602", "Oland", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_SI, 0x46, 0xff, "gfx602", "Hainan", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_CI, 0x14, 0x28, "gfx704", "Bonaire", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_CI, 0x28, 0x3c, "gfx701", "Hawaii", 0 },
+    { FAMILY_KV, 0x01, 0x81, "gfx700", "Kaveri", 0 },
+    { FAMILY_KV, 0x81, 0xff, "gfx703", "Kabini", GPU_QUIRK_LARGE_GROUPS_HANG },
+    { FAMILY_VI, 0x01, 0x14, "gfx802", "Iceland", GPU_QUIRK_GRID_IN_THREADS },
+    { FAMILY_VI, 0x14, 0x28, "gfx802", "Tonga", GPU_QUIRK_GRID_IN_THREADS },
+    { FAMILY_VI, 0x3c, 0x50, "gfx803", "Fiji", 0 },
+    { FAMILY_VI, 0x50, 0x6e, "gfx803", "Polaris", 0 },
+    { FAMILY_VI, 0x6e, 0xff, "gfx803", "Vega M", 0 },
+    { FAMILY_CZ, 0x01, 0x21, "gfx801", "Carrizo", 0 },
+    { FAMILY_CZ, 0x61, 0xff, "gfx810", "Stoney", 0 },
+    { FAMILY_AI, 0x01, 0x14, "gfx900", "Vega 10", 0 },
+    { FAMILY_AI, 0x14, 0x28, "gfx904", "Vega 12", 0 },
+    { FAMILY_AI, 0x28, 0x32, "gfx906", "Vega 20", 0 },
+    { FAMILY_AI, 0x32, 0x3c, "gfx908", "Arcturus", 0 },
+    { FAMILY_AI, 0x3c, 0x46, "gfx90a", "Aldebaran", 0 },
+    { FAMILY_AI, 0x46, 0x50, "gfx942", "Aqua Vanjaram", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_RV, 0x01, 0x81, "gfx902", "Raven", GPU_QUIRK_LATE_COMPUTE_RING },
+    { FAMILY_RV, 0x81, 0x90, "gfx909", "Raven 2", GPU_QUIRK_LATE_COMPUTE_RING },
+    { FAMILY_RV, 0x91, 0xff, "gfx90c", "Renoir", 0 },
+    { FAMILY_NV, 0x01, 0x0a, "gfx1010", "Navi 10", 0 },
+    { FAMILY_NV, 0x0a, 0x14, "gfx1011", "Navi 12", 0 },
+    { FAMILY_NV, 0x14, 0x28, "gfx1012", "Navi 14", 0 },
+    { FAMILY_NV, 0x28, 0x32, "gfx1030", "Navi 21", 0 },
+    { FAMILY_NV, 0x32, 0x3c, "gfx1031", "Navi 22", 0 },
+    { FAMILY_NV, 0x3c, 0x46, "gfx1032", "Navi 23", 0 },
+    { FAMILY_NV, 0x46, 0x50, "gfx1034", "Navi 24", 0 },
+    { FAMILY_NV, 0x82, 0x86, "gfx1013", "Cyan Skillfish", GPU_QUIRK_BROKEN_COMPUTE_RING },
+    { FAMILY_VGH, 0x01, 0xff, "gfx1033", "Van Gogh", 0 },
+    { FAMILY_YC, 0x01, 0xff, "gfx1035", "Rembrandt", 0 },
+    { FAMILY_GC_10_3_6, 0x01, 0xff, "gfx1036", "Raphael", 0 },
+    { FAMILY_GC_10_3_7, 0x01, 0xff, "gfx1036", "Mendocino", 0 },
+    { FAMILY_GC_11_0_0, 0x01, 0x10, "gfx1100", "Navi 31", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_0_0, 0x10, 0x20, "gfx1102", "Navi 33", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_0_0, 0x20, 0xff, "gfx1101", "Navi 32", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_0_1, 0x01, 0xff, "gfx1103", "Phoenix", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_5_0, 0x01, 0x40, "gfx1150", "Strix Point", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_5_0, 0x40, 0x50, "gfx1152", "Krackan Point", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_5_0, 0x50, 0xc0, "gfx1153", "GC 11.5.3", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_11_5_0, 0xc0, 0xff, "gfx1151", "Strix Halo", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_12_0_0, 0x40, 0x50, "gfx1200", "Navi 44", GPU_QUIRK_SCRATCH_BASE },
+    { FAMILY_GC_12_0_0, 0x50, 0xff, "gfx1201", "Navi 48", GPU_QUIRK_SCRATCH_BASE },
+};
+
+const struct gpu_model *gpu_identify(uint32_t family, uint32_t revision)
+{
+    for (size_t i = 0; i < ARRAY_LEN(models); i++) {
+        const struct gpu_model *model = &models[i];
+        if (model->family == family && revision >= model->first_revision &&
+            revision < model->end_revision)
+            return model;
+    }
+    return NULL;
+}

@@ -1,0 +1,81 @@
+/* What differs between Radeons. Code tests these facts, never a chip's name. */
+#ifndef DRV_AMDGPU_FACTS_H
+#define DRV_AMDGPU_FACTS_H
+
+#include "chip.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum gpu_cache_packet {
+    GPU_SURFACE_SYNC,
+    GPU_ACQUIRE_MEM,
+    GPU_ACQUIRE_MEM_GCR, /* The cache actions move to an extra dword. */
+};
+
+enum gpu_format_encoding {
+    GPU_FORMATS_GFX6, /* A data format and a number format. */
+    GPU_FORMATS_GFX10,
+    GPU_FORMATS_GFX11,
+};
+
+struct gpu_generation {
+    enum gpu_cache_packet cache_packet;
+    uint32_t cache_size_high;   /* The upper bits of "all of memory". */
+    uint32_t invalidate_shader; /* Cache actions between dependent dispatches. */
+    uint32_t invalidate_all;    /* Cache actions after anything but a shader wrote memory. */
+
+    enum gpu_format_encoding formats;
+    bool records_in_bytes; /* A strided buffer's size counts bytes, not elements. */
+    bool has_resource_level;
+
+    uint32_t engine_masks; /* How many COMPUTE_STATIC_THREAD_MGMT_SE registers there are. */
+    bool has_start_delay;
+    uint32_t start_delay;
+    bool has_user_accumulators; /* They came together with COMPUTE_DISPATCH_TUNNEL. */
+    bool has_interleave;
+    bool clears_packet_address; /* Mesa also zeroes it and COMPUTE_PERFCOUNT_ENABLE. */
+    uint32_t rsrc3_register;    /* 0 if there is none. */
+
+    bool has_order_mode;       /* It came together with FORCE_SIMD_DIST. */
+    bool needs_wave_limit;     /* 0 does not work as "no limit". */
+    bool pairs_small_groups;   /* Two one-wave groups go to each workgroup processor. */
+    uint32_t max_groups_in_yz; /* Where ids share a register. 0 if there is no limit. */
+    uint32_t max_lds_bytes;
+    uint32_t prefetch_bytes;   /* Instruction fetch runs this far past the end of the code. */
+    bool scalar_loads_overrun; /* A scalar load that is partly out of range touches all of it. */
+
+    uint32_t scratch_unit_bytes;
+    uint32_t scratch_max_units;
+    bool scratch_waves_per_engine;
+
+    bool has_no_mec; /* The compute ring runs on the graphics command processor. */
+};
+
+enum gpu_quirk {
+    /* Groups of more than 256 threads can hang when they overlap other work. */
+    GPU_QUIRK_LARGE_GROUPS_HANG = 1 << 0,
+    /* The compute ring miscounts more than 4096 groups, so grids are given in threads. */
+    GPU_QUIRK_GRID_IN_THREADS = 1 << 1,
+    GPU_QUIRK_BROKEN_COMPUTE_RING = 1 << 2,
+    /* Linux repaired the compute rings in DRM 3.61. */
+    GPU_QUIRK_LATE_COMPUTE_RING = 1 << 3,
+    /* Scratch is found through COMPUTE_DISPATCH_SCRATCH_BASE, not through user SGPRs. */
+    GPU_QUIRK_SCRATCH_BASE = 1 << 4,
+};
+
+struct gpu_model {
+    uint32_t family;
+    uint32_t first_revision;
+    uint32_t end_revision;
+    const char *target;
+    const char *code_name;
+    uint32_t quirks;
+};
+
+extern const struct gpu_generation gpu_generations[CHIP_GENERATION_COUNT];
+
+/* From DEV_INFO's `family` and `external_rev`. NULL for a chip that we do not know. */
+const struct gpu_model *gpu_identify(uint32_t family, uint32_t revision);
+
+#endif

@@ -1,0 +1,124 @@
+/* Opening and closing a Radeon. */
+#include "gpu.h"
+
+#include "copy.h"
+#include "launch.h"
+#include "recording.h"
+#include "staging.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void gpu_free(struct gpu *gpu)
+{
+    gpu_program_unload(&gpu->base, gpu->copy_program);
+    gpu_queue_destroy(gpu);
+    gpu_buffers_reap(gpu);
+    gpu_allocator_trim(&gpu->allocator);
+    gpu_card_close(&gpu->card);
+    free(gpu);
+}
+
+static void gpu_close(struct drv_device *device)
+{
+    struct gpu *gpu = gpu_of(device);
+
+    gpu_pump_stop(gpu);
+    /* If this fails the device is lost, and there is nothing left to wait for. */
+    gpu_drain(gpu);
+    gpu_free(gpu);
+}
+
+static uint64_t unused_bytes(struct drm_amdgpu_heap_info heap)
+{
+    return heap.usable_heap_size - min_u64(heap.heap_usage, heap.usable_heap_size);
+}
+
+static int gpu_free_memory(struct drv_device *device, struct drv_free_memory *memory)
+{
+    struct gpu *gpu = gpu_of(device);
+    int error = gpu_retire(gpu);
+    if (error)
+        return error;
+
+    struct drm_amdgpu_memory_info info = { 0 };
+    error = amdgpu_query_info(gpu->card.handle, AMDGPU_INFO_MEMORY, sizeof(info), &info);
+    if (error)
+        return FAIL(&device->failure, -EIO, "cannot ask %s for its free memory: %s",
+                    device->adapter.node, strerror(-error));
+    *memory = (struct drv_free_memory){
+        .local_bytes = unused_bytes(info.vram),
+        .visible_local_bytes = unused_bytes(info.cpu_accessible_vram),
+        .remote_bytes = unused_bytes(info.gtt),
+    };
+    return 0;
+}
+
+static const struct drv_operations operations = {
+    .close = gpu_close,
+    .free_memory = gpu_free_memory,
+    .buffer_create = gpu_buffer_create,
+    .buffer_wrap = gpu_buffer_wrap,
+    .buffer_destroy = gpu_buffer_destroy,
+    .buffer_map = gpu_buffer_map,
+    .buffer_unmap = gpu_buffer_unmap,
+    .bind = gpu_bind,
+    .program_load = gpu_program_load,
+    .program_unload = gpu_program_unload,
+    .launch = gpu_launch,
+    .copy = gpu_copy,
+    .timestamp = gpu_timestamp,
+    .flush = gpu_flush,
+    .poll = gpu_poll,
+    .wait = gpu_wait,
+    .recording_create = gpu_recording_create,
+    .record_launch = gpu_record_launch,
+    .record_copy = gpu_record_copy,
+    .replay = gpu_replay,
+    .recording_destroy = gpu_recording_destroy,
+};
+
+/* Mesa's rule: the kernel keeps some VRAM for itself, so nine tenths count as all. */
+static bool has_small_bar(const struct drv_adapter *adapter)
+{
+    return adapter->visible_local_bytes < adapter->local_bytes / 10 * 9;
+}
+
+int gpu_open(const struct drv_adapter *adapter, struct lock *lock, bool low_addresses,
+             struct drv_device **device, struct failure *failure)
+{
+    struct gpu *gpu = calloc(1, sizeof(*gpu));
+    if (!gpu)
+        return FAIL(failure, -ENOMEM, "no host memory for a device");
+
+    gpu->base.operations = operations;
+    gpu->base.lock = lock;
+    gpu->base.adapter = *adapter;
+    int error = gpu_card_open(&gpu->card, &gpu->base.adapter, failure);
+    if (error) {
+        free(gpu);
+        return error;
+    }
+
+    gpu->has_small_bar = has_small_bar(&gpu->base.adapter);
+    gpu->allocator.card = &gpu->card;
+    gpu->allocator.hides_vram = gpu->has_small_bar;
+    gpu->allocator.low_addresses = low_addresses;
+    gpu_buffers_init(&gpu->buffers);
+    error = gpu_queue_create(gpu);
+    if (!error)
+        error = gpu_copy_load_program(gpu);
+    if (error) {
+        *failure = gpu->base.failure;
+        gpu_free(gpu);
+        return error;
+    }
+    *device = &gpu->base;
+    return 0;
+}
+
+int drv_radeon_open(const struct drv_adapter *adapter, struct lock *lock,
+                    struct drv_device **device, struct failure *failure)
+{
+    return gpu_open(adapter, lock, false, device, failure);
+}

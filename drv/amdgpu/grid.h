@@ -1,0 +1,37 @@
+/* From a launch's domain to dispatch packets, none of which outgrows a submission. */
+#ifndef DRV_AMDGPU_GRID_H
+#define DRV_AMDGPU_GRID_H
+
+#include "card.h"
+#include "pm4.h"
+
+/* What a grid needs to know of a kernel. */
+struct gpu_group {
+    uint32_t size[3];
+    uint32_t work; /* Its waves, weighted by the length of the code. */
+    bool is_pixel_tile;
+};
+
+/* One dispatch. */
+struct gpu_piece {
+    uint64_t work;
+    uint32_t packet[PM4_DISPATCH_DWORDS];
+    uint32_t start[3];
+};
+
+struct gpu_grid {
+    uint32_t words[ABI_LAUNCH_WORDS];
+    uint32_t groups[3];
+    uint32_t piece_groups[3];
+    uint32_t piece_count; /* 0 for an empty domain. */
+};
+
+/* The most work that one submission holds, so that it stays clear of the kernel's job timeout. */
+uint64_t gpu_work_budget(const struct gpu_card *card);
+
+int gpu_grid_plan(const struct gpu_card *card, const struct gpu_group *group,
+                  const struct drv_launch *launch, struct gpu_grid *grid, struct failure *failure);
+void gpu_grid_piece(const struct gpu_card *card, const struct gpu_group *group,
+                    const struct gpu_grid *grid, uint32_t index, struct gpu_piece *piece);
+
+#endif

@@ -1,0 +1,244 @@
+#include "memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    SLAB_BLOCKS = 64,
+    /* Memory that is aligned to these gets larger TLB entries. */
+    SMALL_FRAGMENT_BYTES = 64 * 1024,
+    LARGE_FRAGMENT_BYTES = 2 * 1024 * 1024,
+    PAGE_RIGHTS = AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE | AMDGPU_VM_PAGE_EXECUTABLE,
+};
+
+/* Blocks of one size. The masks have a bit for each. */
+struct gpu_slab {
+    struct gpu_object object;
+    uint64_t block_bytes;
+    uint64_t taken;
+    uint64_t ever_taken;
+    struct gpu_slabs *list;
+    LIST_ENTRY(gpu_slab) link;
+};
+
+static const struct {
+    uint32_t domain;
+    uint64_t flags;
+} heaps[GPU_HEAP_COUNT] = {
+    [GPU_HEAP_VRAM] = { AMDGPU_GEM_DOMAIN_VRAM, AMDGPU_GEM_CREATE_VRAM_CLEARED },
+    [GPU_HEAP_VRAM_VISIBLE] = { AMDGPU_GEM_DOMAIN_VRAM, AMDGPU_GEM_CREATE_VRAM_CLEARED |
+                                                            AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED },
+    [GPU_HEAP_GTT_COMBINED] = { AMDGPU_GEM_DOMAIN_GTT, AMDGPU_GEM_CREATE_CPU_GTT_USWC },
+    [GPU_HEAP_GTT_CACHED] = { AMDGPU_GEM_DOMAIN_GTT, 0 },
+};
+
+static uint64_t host_page_bytes(void)
+{
+    return (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static uint64_t alignment_for(uint64_t bytes)
+{
+    if (bytes >= LARGE_FRAGMENT_BYTES)
+        return LARGE_FRAGMENT_BYTES;
+    return bytes >= SMALL_FRAGMENT_BYTES ? SMALL_FRAGMENT_BYTES : GPU_PAGE_BYTES;
+}
+
+/* Gives a new object its address, or frees it. */
+static int object_place(const struct gpu_allocator *allocator, struct gpu_object *object,
+                        uint64_t fixed_address)
+{
+    amdgpu_device_handle device = allocator->card->handle;
+    uint64_t alignment = fixed_address ? GPU_PAGE_BYTES : alignment_for(object->bytes);
+    bool low = fixed_address ? fixed_address <= UINT32_MAX : allocator->low_addresses;
+
+    int error = amdgpu_va_range_alloc(device, amdgpu_gpu_va_range_general, object->bytes, alignment,
+                                      fixed_address, &object->address, &object->range,
+                                      low ? AMDGPU_VA_RANGE_32_BIT : 0);
+    if (error)
+        goto free_object;
+    error = amdgpu_bo_va_op_raw(device, object->handle, 0, object->bytes, object->address,
+                                PAGE_RIGHTS, AMDGPU_VA_OP_MAP);
+    if (error)
+        goto free_range;
+    return 0;
+
+free_range:
+    amdgpu_va_range_free(object->range);
+free_object:
+    amdgpu_bo_free(object->handle);
+    return error;
+}
+
+static int object_create(const struct gpu_allocator *allocator, enum gpu_heap heap, uint64_t bytes,
+                         uint64_t fixed_address, struct gpu_object *object)
+{
+    bool guarded = allocator->card->facts->scalar_loads_overrun && !fixed_address;
+    *object = (struct gpu_object){
+        .bytes = align_up(bytes + (guarded ? GPU_PAGE_BYTES : 0), GPU_PAGE_BYTES),
+    };
+    struct amdgpu_bo_alloc_request request = {
+        .alloc_size = object->bytes,
+        .phys_alignment = alignment_for(object->bytes),
+        .preferred_heap = heaps[heap].domain,
+        .flags = heaps[heap].flags | AMDGPU_GEM_CREATE_VM_ALWAYS_VALID,
+    };
+    if (heap == GPU_HEAP_VRAM && allocator->hides_vram)
+        request.flags |= AMDGPU_GEM_CREATE_NO_CPU_ACCESS;
+
+    int error = amdgpu_bo_alloc(allocator->card->handle, &request, &object->handle);
+    return error ? error : object_place(allocator, object, fixed_address);
+}
+
+/* Closing the object removes its mappings, the GPU's and the CPU's. */
+static void object_destroy(const struct gpu_object *object)
+{
+    amdgpu_bo_free(object->handle);
+    amdgpu_va_range_free(object->range);
+}
+
+static int slab_create(const struct gpu_allocator *allocator, enum gpu_heap heap,
+                       uint64_t block_bytes, struct gpu_slabs *list)
+{
+    struct gpu_slab *slab = calloc(1, sizeof(*slab));
+    if (!slab)
+        return -ENOMEM;
+
+    int error = object_create(allocator, heap, block_bytes * SLAB_BLOCKS, 0, &slab->object);
+    if (error) {
+        free(slab);
+        return error;
+    }
+    slab->block_bytes = block_bytes;
+    slab->list = list;
+    LIST_INSERT_HEAD(list, slab, link);
+    return 0;
+}
+
+static void slab_destroy(struct gpu_slab *slab)
+{
+    LIST_REMOVE(slab, link);
+    object_destroy(&slab->object);
+    free(slab);
+}
+
+static void slab_take(struct gpu_slab *slab, struct gpu_memory *memory)
+{
+    uint32_t index = (uint32_t)__builtin_ctzll(~slab->taken);
+    uint64_t bit = UINT64_C(1) << index;
+
+    *memory = (struct gpu_memory){
+        .address = slab->object.address + index * slab->block_bytes,
+        .slab = slab,
+        .recycled = slab->ever_taken & bit,
+    };
+    slab->taken |= bit;
+    slab->ever_taken |= bit;
+    if (slab->taken == UINT64_MAX)
+        LIST_REMOVE(slab, link);
+}
+
+static void slab_return(struct gpu_slab *slab, uint64_t address)
+{
+    if (slab->taken == UINT64_MAX)
+        LIST_INSERT_HEAD(slab->list, slab, link);
+    slab->taken &= ~(UINT64_C(1) << (address - slab->object.address) / slab->block_bytes);
+
+    /* The last one stays, so that allocating and freeing in a loop never reaches the kernel. */
+    bool last_with_room = LIST_FIRST(slab->list) == slab && !LIST_NEXT(slab, link);
+    if (!slab->taken && !last_with_room)
+        slab_destroy(slab);
+}
+
+int gpu_memory_allocate_at(struct gpu_allocator *allocator, enum gpu_heap heap, uint64_t bytes,
+                           uint64_t address, struct gpu_memory *memory)
+{
+    *memory = (struct gpu_memory){ 0 };
+    int error = object_create(allocator, heap, bytes, address, &memory->object);
+    memory->address = memory->object.address;
+    return error;
+}
+
+int gpu_memory_allocate(struct gpu_allocator *allocator, enum gpu_heap heap, uint64_t bytes,
+                        struct gpu_memory *memory)
+{
+    if (bytes > GPU_SMALL_BYTES)
+        return gpu_memory_allocate_at(allocator, heap, bytes, 0, memory);
+
+    uint32_t size_class = 0;
+    while (((uint64_t)GPU_PAGE_BYTES << size_class) < bytes)
+        size_class++;
+
+    struct gpu_slabs *list = &allocator->slabs_with_room[heap][size_class];
+    if (LIST_EMPTY(list)) {
+        int error = slab_create(allocator, heap, (uint64_t)GPU_PAGE_BYTES << size_class, list);
+        if (error)
+            return error;
+    }
+    slab_take(LIST_FIRST(list), memory);
+    return 0;
+}
+
+int gpu_memory_pin(struct gpu_allocator *allocator, void *host, uint64_t bytes,
+                   struct gpu_memory *memory)
+{
+    uint64_t lead_bytes = (uintptr_t)host % host_page_bytes();
+    struct gpu_object object = { .bytes = align_up(lead_bytes + bytes, host_page_bytes()) };
+    void *first_page = (void *)((uintptr_t)host - lead_bytes);
+
+    int error = amdgpu_create_bo_from_user_mem(allocator->card->handle, first_page, object.bytes,
+                                               &object.handle);
+    if (!error)
+        error = object_place(allocator, &object, 0);
+    if (!error)
+        *memory = (struct gpu_memory){
+            .address = object.address + lead_bytes,
+            .host = host,
+            .object = object,
+        };
+    return error;
+}
+
+int gpu_memory_map(struct gpu_memory *memory)
+{
+    if (memory->host)
+        return 0;
+
+    struct gpu_object *object = memory->slab ? &memory->slab->object : &memory->object;
+    if (!object->host) {
+        void *host;
+        int error = amdgpu_bo_cpu_map(object->handle, &host);
+        if (error)
+            return error;
+        object->host = host;
+    }
+    memory->host = object->host + (memory->address - object->address);
+    return 0;
+}
+
+void gpu_memory_free(struct gpu_memory *memory)
+{
+    if (memory->slab)
+        slab_return(memory->slab, memory->address);
+    else
+        object_destroy(&memory->object);
+}
+
+static void trim_list(struct gpu_slabs *list)
+{
+    struct gpu_slab *next;
+    for (struct gpu_slab *slab = LIST_FIRST(list); slab; slab = next) {
+        next = LIST_NEXT(slab, link);
+        if (!slab->taken)
+            slab_destroy(slab);
+    }
+}
+
+void gpu_allocator_trim(struct gpu_allocator *allocator)
+{
+    for (size_t heap = 0; heap < GPU_HEAP_COUNT; heap++) {
+        for (size_t size_class = 0; size_class < GPU_BLOCK_CLASSES; size_class++)
+            trim_list(&allocator->slabs_with_room[heap][size_class]);
+    }
+}

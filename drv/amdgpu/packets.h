@@ -1,0 +1,35 @@
+/* The packet sequences that differ between generations. Each returns the end of what it wrote. */
+#ifndef DRV_AMDGPU_PACKETS_H
+#define DRV_AMDGPU_PACKETS_H
+
+#include "card.h"
+#include "pm4.h"
+
+enum {
+    GPU_WAIT_DWORDS = 2,
+    GPU_MAX_BARRIER_DWORDS = 12,
+    GPU_MAX_PREAMBLE_DWORDS = 64,
+};
+
+/* Waits for every earlier dispatch on the ring. It touches no cache. */
+static inline uint32_t *gpu_emit_wait(uint32_t *out)
+{
+    enum {
+        CS_PARTIAL_FLUSH = 0x07,
+        EVENT_INDEX_PARTIAL_FLUSH = 4 << 8,
+    };
+    return PM4(out, PM4_EVENT_WRITE, CS_PARTIAL_FLUSH | EVENT_INDEX_PARTIAL_FLUSH);
+}
+
+/* A wait, then cache actions: one of the generation's `invalidate_*` sets. */
+uint32_t *gpu_emit_barrier(uint32_t *out, const struct gpu_card *card, uint32_t actions);
+/* What every submission starts with: the registers that no launch sets, and fresh caches. */
+uint32_t *gpu_emit_preamble(uint32_t *out, const struct gpu_card *card);
+/* Pads the indirect buffer that starts at `start` to a length that the ring accepts. */
+uint32_t *gpu_emit_padding(uint32_t *out, const struct gpu_card *card, const uint32_t *start);
+/* These two store 64 bits when the command processor reaches them; they wait for nothing. */
+uint32_t *gpu_emit_clock_store(uint32_t *out, uint64_t address);
+uint32_t *gpu_emit_store(uint32_t *out, const struct gpu_card *card, uint64_t address,
+                         uint64_t value);
+
+#endif

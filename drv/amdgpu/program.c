@@ -1,0 +1,306 @@
+#include "program.h"
+
+#include "gpu.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    SIMDS_PER_UNIT = 4,
+    GCN_WAVES_PER_UNIT = 40,
+    SAFE_GROUP_THREADS = 256,
+    /* Instruction cache lines are this long at most. */
+    CODE_ALIGNMENT = 128,
+    /* A wave counts once more against a submission's budget for this much code. */
+    CODE_BYTES_PER_WORK = 4096,
+    SCRATCH_WAVES_PER_UNIT = 32,
+    /* Enough for the largest group, wherever it lands. */
+    MIN_SCRATCH_WAVES_PER_ENGINE = 32,
+    /* Past this share of VRAM, fewer waves get scratch at once. */
+    SCRATCH_SHARE_OF_VRAM = 8,
+};
+
+enum use_order {
+    USE_WRITES,
+    USE_READS,
+    USE_CAPTURES,
+    USE_NONE,
+};
+
+static int no_memory(struct gpu *gpu)
+{
+    return FAIL(&gpu->base.failure, -ENOMEM, "no host memory for a kernel");
+}
+
+/* ---- Slots and arguments ---- */
+
+/* A captured copy has only a raw descriptor. */
+static bool takes_only_raw_descriptor(const struct abi_kernel *kernel, uint32_t slot)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        struct abi_argument argument = abi_kernel_arguments(kernel)[i];
+        if (argument.source == slot && argument.first_word + argument.word_count > ABI_BINDING_LOAD)
+            return false;
+    }
+    return true;
+}
+
+static enum use_order use_order(const struct abi_kernel *kernel, uint32_t index)
+{
+    struct abi_slot slot = abi_kernel_slots(kernel)[index];
+    bool constant = slot.kind == ABI_SLOT_CONSTANTS || slot.kind == ABI_SLOT_INTERPOLANTS;
+
+    if (!slot.access)
+        return USE_NONE;
+    if (slot.access & ABI_WRITE)
+        return USE_WRITES;
+    return constant && takes_only_raw_descriptor(kernel, index) ? USE_CAPTURES : USE_READS;
+}
+
+/* Appends the uses of one kind, and notes each slot's source. */
+static void list_uses(struct drv_program *program, const struct abi_kernel *kernel,
+                      enum use_order order, uint16_t *sources)
+{
+    for (uint16_t index = 0; index < kernel->slot_count; index++) {
+        if (use_order(kernel, index) != order)
+            continue;
+
+        struct abi_slot slot = abi_kernel_slots(kernel)[index];
+        uint32_t bytes = order == USE_CAPTURES ? min_u32(slot.bytes, ABI_MAX_CONSTANT_BYTES) : 0;
+        program->data_bytes += (uint32_t)align_up(bytes, GPU_DATA_ALIGNMENT);
+        sources[index] = (uint16_t)(GPU_SOURCE_USES + (program->uses_end - program->uses));
+        *program->uses_end++ = (struct gpu_use){
+            .slot = index,
+            .access = order == USE_WRITES ? ABI_READ | ABI_WRITE : ABI_READ,
+            .constant_bytes = bytes,
+        };
+    }
+}
+
+static int compare_destinations(const void *left, const void *right)
+{
+    const struct gpu_move *a = left;
+    const struct gpu_move *b = right;
+    return (a->destination_byte > b->destination_byte) -
+           (a->destination_byte < b->destination_byte);
+}
+
+/* Appends the moves for destinations `first` up to `end`, which count from `first`. */
+static void list_moves(struct drv_program *program, const struct abi_kernel *kernel,
+                       const uint16_t *sources, uint32_t first, uint32_t end)
+{
+    struct gpu_move *moves = program->moves_end;
+
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        struct abi_argument argument = abi_kernel_arguments(kernel)[i];
+        if (argument.destination < first || argument.destination >= end)
+            continue;
+        for (uint32_t word = 0; word < argument.word_count; word += GPU_MOVE_WORDS)
+            *program->moves_end++ = (struct gpu_move){
+                .source = sources[argument.source],
+                .source_byte = (uint16_t)((argument.first_word + word) * sizeof(uint32_t)),
+                .destination_byte =
+                    (argument.destination - first + word) * (uint32_t)sizeof(uint32_t),
+            };
+    }
+    qsort(moves, (size_t)(program->moves_end - moves), sizeof(*moves), compare_destinations);
+}
+
+static size_t count_moves(const struct abi_kernel *kernel)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        count += div_round_up(abi_kernel_arguments(kernel)[i].word_count, GPU_MOVE_WORDS);
+    return count;
+}
+
+/* The hardware loads as many SGPRs as RSRC2 says, so each must have been set. */
+static uint32_t register_mask(const struct abi_kernel *kernel)
+{
+    uint32_t loaded = kernel->gpu.rsrc2 >> RSRC2_USER_SGPR_SHIFT & RSRC2_USER_SGPR_MASK;
+    uint32_t count = max_u32(loaded, ABI_FIRST_ARGUMENT_SGPR + kernel->register_words);
+    return (1U << min_u32(count - ABI_FIRST_ARGUMENT_SGPR, ABI_MAX_REGISTER_WORDS)) - 1;
+}
+
+static int plan_arguments(struct gpu *gpu, struct drv_program *program,
+                          const struct abi_kernel *kernel)
+{
+    size_t table_bytes = align_up(kernel->table_words, GPU_MOVE_WORDS) * sizeof(uint32_t);
+    size_t table_room = table_bytes + GPU_MOVE_WORDS * sizeof(uint32_t);
+
+    program->uses = calloc(kernel->slot_count + 1, sizeof(*program->uses));
+    program->register_moves = calloc(count_moves(kernel) + 1, sizeof(*program->register_moves));
+    program->new_table = calloc(2, table_room);
+    if (!program->uses || !program->register_moves || !program->new_table)
+        return no_memory(gpu);
+    program->last_table = program->new_table + table_room;
+    program->table_bytes = (uint32_t)table_bytes;
+    program->data_bytes = (uint32_t)align_up(table_bytes, GPU_DATA_ALIGNMENT);
+    program->register_mask = register_mask(kernel);
+
+    uint16_t sources[ABI_SOURCE_TABLE + 1] = {
+        [ABI_SOURCE_LAUNCH] = GPU_SOURCE_LAUNCH,
+        [ABI_SOURCE_TABLE] = GPU_SOURCE_TABLE,
+    };
+    program->uses_end = program->uses;
+    list_uses(program, kernel, USE_WRITES, sources);
+    program->readers = program->uses_end;
+    list_uses(program, kernel, USE_READS, sources);
+    program->constants = program->uses_end;
+    list_uses(program, kernel, USE_CAPTURES, sources);
+
+    program->moves_end = program->register_moves;
+    list_moves(program, kernel, sources, 0, kernel->register_words);
+    program->table_moves = program->moves_end;
+    list_moves(program, kernel, sources, kernel->register_words, UINT32_MAX);
+
+    if (program->data_bytes > GPU_BATCH_DATA_BYTES)
+        return FAIL(&gpu->base.failure, -E2BIG,
+                    "the kernel may read %" PRIu32 " bytes of constants, and the limit is %d",
+                    program->data_bytes, GPU_BATCH_DATA_BYTES);
+    return 0;
+}
+
+/* ---- Registers, code and scratch ---- */
+
+/* Mesa's policy, from ac_get_compute_resource_limits. */
+static uint32_t resource_limits(const struct gpu_card *card, uint32_t waves)
+{
+    uint32_t units_per_engine = card->compute_units / card->shader_engines;
+    uint32_t limits = waves % SIMDS_PER_UNIT == 0 ? LIMITS_SIMD_DEST_CNTL : 0;
+
+    if (waves == 1 && card->facts->has_order_mode && units_per_engine % SIMDS_PER_UNIT != 0)
+        limits |= LIMITS_FORCE_SIMD_DIST;
+    if (waves == 1 && card->facts->pairs_small_groups)
+        limits |= LIMITS_TWO_GROUPS_PER_CU;
+    if (card->facts->needs_wave_limit) {
+        uint64_t arrays = (uint64_t)card->shader_engines * card->arrays_per_engine;
+        uint32_t units_per_array = (uint32_t)div_round_up(card->compute_units, arrays);
+        limits |= min_u32(units_per_array * GCN_WAVES_PER_UNIT, LIMITS_WAVES_PER_SH_MAX);
+    }
+    return limits;
+}
+
+static void plan_dispatch(const struct gpu *gpu, struct drv_program *program,
+                          const struct abi_kernel *kernel)
+{
+    const uint32_t *size = kernel->group_size;
+    uint32_t threads = size[0] * size[1] * size[2];
+    uint32_t waves = (uint32_t)div_round_up(threads, ABI_WAVE_LANES);
+    uint64_t work = (uint64_t)waves * (1 + kernel->code_bytes / CODE_BYTES_PER_WORK);
+
+    program->group = (struct gpu_group){
+        .size = { size[0], size[1], size[2] },
+        /* However long the code, a piece of a grid should fill the GPU. */
+        .work = (uint32_t)min_u64(work, gpu_work_budget(&gpu->card) / gpu->card.compute_units /
+                                            GCN_WAVES_PER_UNIT * waves),
+        .is_pixel_tile = kernel->stage == ABI_STAGE_PIXEL,
+    };
+    program->state = (struct gpu_program_state){
+        .rsrc = { kernel->gpu.rsrc1, kernel->gpu.rsrc2, kernel->gpu.rsrc3 },
+        .group_size = { size[0], size[1], size[2] },
+        .resource_limits = resource_limits(&gpu->card, waves),
+    };
+    program->runs_alone =
+        (gpu->card.quirks & GPU_QUIRK_LARGE_GROUPS_HANG) && threads > SAFE_GROUP_THREADS;
+    program->whole.work = UINT64_MAX;
+}
+
+static int upload_code(struct gpu *gpu, struct drv_program *program,
+                       const struct abi_kernel *kernel)
+{
+    uint64_t bytes = align_up(kernel->code_bytes, CODE_ALIGNMENT) + gpu->card.facts->prefetch_bytes;
+    int error = gpu_buffer_allocate(gpu, GPU_HEAP_VRAM_VISIBLE, bytes, &program->code);
+    if (!error)
+        memcpy(program->code->memory.host, abi_kernel_code(kernel), kernel->code_bytes);
+    return error;
+}
+
+static int create_scratch(struct gpu *gpu, uint32_t needed_bytes, struct gpu_scratch *scratch)
+{
+    const struct gpu_card *card = &gpu->card;
+    uint32_t unit_bytes = card->facts->scratch_unit_bytes;
+    /* An odd stride spreads the waves over the memory channels. */
+    uint64_t units = div_round_up(needed_bytes, unit_bytes) | 1;
+    if (units > card->facts->scratch_max_units)
+        return FAIL(&gpu->base.failure, -E2BIG,
+                    "the kernel needs %" PRIu32 " bytes of scratch for each wave, and the limit is "
+                    "%" PRIu32,
+                    needed_bytes, card->facts->scratch_max_units * unit_bytes);
+
+    uint64_t wave_bytes = units * unit_bytes;
+    uint64_t affordable = gpu->base.adapter.local_bytes / SCRATCH_SHARE_OF_VRAM / wave_bytes;
+    uint64_t waves = min_u64((uint64_t)card->compute_units * SCRATCH_WAVES_PER_UNIT, affordable);
+    uint64_t per_engine = max_u64(min_u64(waves, TMPRING_WAVES_MAX) / card->shader_engines,
+                                  MIN_SCRATCH_WAVES_PER_ENGINE);
+    waves = per_engine * card->shader_engines;
+
+    scratch->bytes_per_wave = (uint32_t)wave_bytes;
+    scratch->ring_size = (uint32_t)(units << TMPRING_WAVESIZE_SHIFT |
+                                    (card->facts->scratch_waves_per_engine ? per_engine : waves));
+    return gpu_buffer_allocate(gpu, GPU_HEAP_VRAM, waves * wave_bytes, &scratch->buffer);
+}
+
+/* A buffer's stride can never change, so a program that needs more starts a new one. */
+static int share_scratch(struct gpu *gpu, struct drv_program *program, uint32_t needed_bytes)
+{
+    if (needed_bytes <= gpu->scratch.bytes_per_wave) {
+        program->scratch = gpu->scratch;
+        program->scratch.buffer->references++;
+        return 0;
+    }
+    int error = create_scratch(gpu, needed_bytes, &program->scratch);
+    if (!error)
+        gpu->scratch = program->scratch;
+    return error;
+}
+
+int gpu_program_load(struct drv_device *device, const struct abi_kernel *kernel,
+                     struct drv_program **program)
+{
+    struct gpu *gpu = gpu_of(device);
+    if (kernel->lds_bytes > gpu->card.facts->max_lds_bytes)
+        return FAIL(&device->failure, -E2BIG,
+                    "the kernel needs %" PRIu32 " bytes of LDS, and the limit on %s is %" PRIu32,
+                    kernel->lds_bytes, device->adapter.target, gpu->card.facts->max_lds_bytes);
+
+    struct drv_program *new = calloc(1, sizeof(*new));
+    if (!new)
+        return no_memory(gpu);
+    new->references = 1;
+    plan_dispatch(gpu, new, kernel);
+
+    int error = plan_arguments(gpu, new, kernel);
+    if (!error)
+        error = upload_code(gpu, new, kernel);
+    if (!error && kernel->gpu.scratch_bytes_per_wave)
+        error = share_scratch(gpu, new, kernel->gpu.scratch_bytes_per_wave);
+    if (error) {
+        gpu_program_unload(device, new);
+        return error;
+    }
+    *program = new;
+    return 0;
+}
+
+void gpu_program_unload(struct drv_device *device, struct drv_program *program)
+{
+    struct gpu *gpu = gpu_of(device);
+    if (!program || --program->references)
+        return;
+
+    /* The next program may get the same address. */
+    if (gpu->queue.stream.program == program)
+        gpu->queue.stream.program = NULL;
+
+    struct drv_buffer *scratch = program->scratch.buffer;
+    if (scratch && scratch == gpu->scratch.buffer && scratch->references == 1)
+        gpu->scratch = (struct gpu_scratch){ 0 };
+    gpu_buffer_release(gpu, scratch);
+    gpu_buffer_release(gpu, program->code);
+    free(program->new_table);
+    free(program->register_moves);
+    free(program->uses);
+    free(program);
+}

@@ -1,0 +1,109 @@
+/*
+ * Writing launches as packets, for the queue and for recordings alike.
+ *
+ * Every dispatch is a *step*, and every buffer remembers the last steps that read and wrote it.
+ * The stream remembers how far its barriers reach, so a launch gets one only if it depends on a
+ * later step than that. It also remembers what the registers hold, and sends only what differs.
+ */
+#ifndef DRV_AMDGPU_STREAM_H
+#define DRV_AMDGPU_STREAM_H
+
+#include "packets.h"
+#include "program.h"
+
+enum {
+    /* More than any one step writes, with the padding that may follow it. */
+    GPU_MAX_STEP_DWORDS = 160,
+    /* The argument SGPRs, as whole moves. */
+    GPU_REGISTER_WORDS = 16,
+};
+
+struct gpu_stream {
+    uint32_t *cursor;
+    uint32_t *last_start; /* The last place where a step surely fits. */
+    /* Tables and captured constants. The CPU never reads them back. */
+    uint8_t *data;
+    uint8_t *data_end;
+    uint64_t data_bias; /* GPU address minus CPU address. */
+    uint64_t work_left;
+    uint64_t epoch; /* Changes when the data starts over. */
+
+    uint64_t step;          /* The last one written. */
+    uint64_t idle_step;     /* It will have finished before anything written from now on starts. */
+    uint64_t visible_step;  /* Likewise, and no cache will hide what it wrote. */
+    uint64_t finished_step; /* The GPU has reported it done. */
+
+    const struct drv_program *program;
+    bool state_known;
+    struct gpu_program_state state;
+    uint64_t scratch_address;
+    uint32_t known_registers; /* A bit for each of `registers` that the hardware holds. */
+    uint32_t registers[GPU_REGISTER_WORDS + GPU_MOVE_WORDS];
+    uint32_t table_address[GPU_MOVE_WORDS + 1];
+
+    const struct gpu_card *card;
+    bool recorded; /* It is run later, so its steps are not the queue's. */
+    uint32_t barrier[GPU_MAX_BARRIER_DWORDS];
+    uint32_t barrier_dwords;
+
+    /* Room for the launch being written. */
+    const void *sources[GPU_SOURCE_USES + ABI_MAX_SLOTS];
+    struct gpu_usage *usages[ABI_MAX_SLOTS];
+    uint32_t captures[ABI_MAX_SLOTS + 1][ABI_DESCRIPTOR_WORDS];
+};
+
+/* The latest steps that some work must come after. */
+struct gpu_dependences {
+    uint64_t written; /* It wrote what the work uses. */
+    uint64_t read;    /* It read what the work writes. */
+};
+
+void gpu_stream_init(struct gpu_stream *stream, const struct gpu_card *card);
+/* For when other packets may have changed the registers. */
+void gpu_stream_forget_registers(struct gpu_stream *stream);
+/* Writes the least barrier that will do, which may be none. */
+void gpu_stream_order(struct gpu_stream *stream, struct gpu_dependences dependences);
+void gpu_stream_wait(struct gpu_stream *stream);
+/* Waits, and writes back and invalidates every cache. */
+void gpu_stream_flush_caches(struct gpu_stream *stream);
+
+/* Writes one piece of a launch, for which the caller has made room and cared for the buffers. */
+void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch,
+                      const struct gpu_grid *grid, const struct gpu_piece *piece);
+/* Writes the launch as its program's `whole` piece, unless a buffer needs care. */
+bool gpu_stream_try_launch(struct gpu_stream *stream, const struct drv_launch *launch);
+
+static inline bool gpu_stream_has_room(const struct gpu_stream *stream, uint64_t work,
+                                       uint32_t data_bytes)
+{
+    return work <= stream->work_left && stream->cursor <= stream->last_start &&
+           data_bytes <= stream->data_end - stream->data;
+}
+
+/* Whether the CPU can read the buffer as it will stand at this point of the stream. */
+static inline bool gpu_stream_can_capture(const struct gpu_stream *stream,
+                                          const struct drv_buffer *buffer)
+{
+    return buffer->readable && buffer->readable->usage->last_write <= stream->finished_step;
+}
+
+/* Copies bytes to the stream's data, unless they are there already, and gives their address. */
+static inline uint64_t gpu_stream_capture(struct gpu_stream *stream, struct drv_buffer *buffer,
+                                          uint64_t offset, uint32_t bytes)
+{
+    struct gpu_capture *capture = &buffer->capture;
+
+    if (capture->epoch != stream->epoch || capture->offset != offset || capture->bytes < bytes) {
+        *capture = (struct gpu_capture){
+            .epoch = buffer->mapped ? 0 : stream->epoch,
+            .offset = offset,
+            .address = (uintptr_t)stream->data + stream->data_bias,
+            .bytes = bytes,
+        };
+        memcpy(stream->data, buffer->readable->memory.host + offset, bytes);
+        stream->data += align_up(bytes, GPU_DATA_ALIGNMENT);
+    }
+    return capture->address;
+}
+
+#endif
