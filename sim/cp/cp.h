@@ -1,0 +1,51 @@
+/* The command processor: runs the packets of one job at a time, and judges them. */
+#ifndef SIM_CP_H
+#define SIM_CP_H
+
+#include "chips.h"
+#include "memory.h"
+
+struct cp;
+struct cp_snapshot;
+
+struct cp_ib {
+    uint64_t address;
+    uint32_t dwords;
+    uint32_t flags; /* AMDGPU_IB_FLAG_* */
+};
+
+struct cp_job {
+    uint64_t number; /* Jobs of one GPU count from 1, and run in that order. */
+    uint64_t queue;  /* The same for jobs that follow each other on one ring. */
+    /* Jobs up to this one were over when it was submitted, or it asked to wait for them. */
+    uint64_t after;
+    bool graphics;
+    struct cp_ib *ibs;
+    uint32_t ib_count;
+    struct address_space *space;
+    struct buffer **listed;
+    uint32_t listed_count;
+    struct cp_snapshot *snapshot;
+};
+
+/* NULL if memory is short. */
+struct cp *cp_create(const struct sim_chip *chip);
+void cp_destroy(struct cp *cp);
+
+/* At submission: remembers the commands and arguments. False if memory is short. */
+bool cp_take_snapshot(struct cp_job *job);
+void cp_free_snapshot(struct cp_job *job);
+
+/* Each returns false after reporting a violation. cp_finish comes just ahead of the fence. */
+bool cp_run(struct cp *cp, const struct cp_job *job);
+bool cp_finish(struct cp *cp);
+
+void cp_forget_buffer(struct buffer *buffer);
+
+/* The GPU's free-running counter. */
+enum {
+    CP_CLOCK_KHZ = 100000
+};
+uint64_t cp_clock(void);
+
+#endif

@@ -1,0 +1,300 @@
+/* What a GPU says about itself (amdgpu_kms.c). */
+#include "kernel/kernel.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Queries that are newer than the oldest supported libdrm's header. */
+enum {
+    INFO_MAX_IBS = 0x22,
+    INFO_GPUVM_FAULT = 0x23
+};
+
+enum {
+    IP_TYPES = 10,
+    IB_ALIGNMENT = 32,
+    MAX_REGISTERS_READ = 128,
+    GB_ADDR_CONFIG = 0x263e,
+    ENGINE_CLOCK_KHZ = 1500000,
+    MEMORY_CLOCK_KHZ = 1000000,
+    ENGINES_PER_BITMAP_ROW = 4,
+    BACKENDS_PER_ENGINE = 4,
+};
+
+/* As cards of each generation answer, by Mesa's amdgpu_devices.c. It has no gfx12 card. */
+static const struct generation_facts {
+    uint32_t major;
+    uint32_t address_config;
+    uint32_t vgprs;
+    struct drm_amdgpu_info_firmware me, pfp, mec;
+} generations[] = {
+    [SIM_GFX6] = { 6, 0x12011003, 256, { 145, 29 }, { 84, 29 }, { 0, 0 } },
+    [SIM_GFX7] = { 7, 0x12010001, 256, { 187, 29 }, { 229, 29 }, { 421, 29 } },
+    [SIM_GFX8] = { 8, 0x22011003, 256, { 167, 49 }, { 254, 49 }, { 730, 49 } },
+    [SIM_GFX9] = { 9, 0x2a114042, 256, { 166, 53 }, { 194, 53 }, { 464, 53 } },
+    [SIM_GFX10] = { 10, 0x00100044, 1024, { 100, 34 }, { 155, 34 }, { 146, 34 } },
+    [SIM_GFX10_3] = { 10, 0x00000444, 1024, { 64, 42 }, { 95, 42 }, { 104, 42 } },
+    [SIM_GFX11] = { 11, 0x00000545, 1536, { 1486, 29 }, { 1525, 29 }, { 494, 29 } },
+    [SIM_GFX12] = { 12, 0x00000545, 1536, { 1486, 29 }, { 1525, 29 }, { 494, 29 } },
+};
+
+/* The registers that libdrm reads, in dwords. All but GB_ADDR_CONFIG only describe tiling. */
+static const struct {
+    uint32_t first;
+    uint32_t count;
+} readable_registers[] = { { 0x263d, 2 }, { 0x2644, 48 }, { 0xa0d4, 2 }, { 0x9d8, 1 } };
+
+static void copy_text(char *to, __kernel_size_t *length, const char *text)
+{
+    if (to)
+        memcpy(to, text, lesser(*length, strlen(text)));
+    *length = strlen(text);
+}
+
+int ioctl_version(const struct call *call, void *argument)
+{
+    static const int majors[] = {
+        [SIM_DRIVER_AMDGPU] = 3, [SIM_DRIVER_RADEON] = 2, [SIM_DRIVER_I915] = 1
+    };
+    struct drm_version *version = argument;
+    version->version_major = majors[call->gpu->driver];
+    version->version_minor = (int)session->settings.drm_minor;
+    version->version_patchlevel = 0;
+    copy_text(version->name, &version->name_len, sim_driver_name(call->gpu->driver));
+    copy_text(version->date, &version->date_len, "20150101");
+    copy_text(version->desc, &version->desc_len, "Virtual Radeon");
+    return 0;
+}
+
+int ioctl_get_client(const struct call *call, void *argument)
+{
+    if (call->file->minor >= SIM_FIRST_RENDER_MINOR)
+        return -EACCES;
+    struct drm_client *client = argument;
+    if (client->idx != 0)
+        return -EINVAL;
+    *client = (struct drm_client){ .auth = 1, .pid = (unsigned long)getpid() };
+    return 0;
+}
+
+int ioctl_get_cap(const struct call *call, void *argument)
+{
+    (void)call;
+    struct drm_get_cap *cap = argument;
+    switch (cap->capability) {
+    case DRM_CAP_SYNCOBJ:
+    case DRM_CAP_TIMESTAMP_MONOTONIC:
+        cap->value = 1;
+        return 0;
+    case DRM_CAP_SYNCOBJ_TIMELINE:
+        cap->value = drm_has(DRM_HAS_TIMELINES);
+        return 0;
+    default:
+        cap->value = 0;
+        return 0;
+    }
+}
+
+static int answer(const struct drm_amdgpu_info *info, const void *value, size_t size)
+{
+    memcpy(user_pointer(info->return_pointer), value, lesser(size, info->return_size));
+    return 0;
+}
+
+static int answer_u32(const struct drm_amdgpu_info *info, uint32_t value)
+{
+    return answer(info, &value, sizeof(value));
+}
+
+static int answer_u64(const struct drm_amdgpu_info *info, uint64_t value)
+{
+    return answer(info, &value, sizeof(value));
+}
+
+static uint32_t available_rings(const struct sim_chip *chip, uint32_t ip_type)
+{
+    if (ip_type == AMDGPU_HW_IP_GFX)
+        return chip->traits & SIM_CDNA ? 0 : 1;
+    if (ip_type == AMDGPU_HW_IP_COMPUTE)
+        return chip->generation == SIM_GFX6 ? BITS(1, 0) : BITS(COMPUTE_RINGS - 1, 0);
+    return 0;
+}
+
+static int answer_ip(const struct call *call, const struct drm_amdgpu_info *info)
+{
+    /* struct drm_amdgpu_info_hw_ip, whose last field older headers call padding. */
+    struct {
+        uint32_t major, minor;
+        uint64_t capabilities;
+        uint32_t start_alignment, size_alignment, rings, discovery_version;
+    } ip = { 0 };
+    const struct sim_chip *chip = call->gpu->chip;
+    uint32_t type = info->query_hw_ip.type;
+    if (type >= IP_TYPES || info->query_hw_ip.ip_instance != 0)
+        return REFUSE(call, EINVAL, "there is no IP %u.%u", type, info->query_hw_ip.ip_instance);
+    if (type == AMDGPU_HW_IP_GFX || type == AMDGPU_HW_IP_COMPUTE) {
+        ip.major = generations[chip->generation].major;
+        ip.start_alignment = ip.size_alignment = IB_ALIGNMENT;
+        ip.rings = available_rings(chip, type);
+        ip.discovery_version = drm_has(DRM_HAS_IP_DISCOVERY) ? chip->gc_version : 0;
+    }
+    return answer(info, &ip, sizeof(ip));
+}
+
+static int answer_firmware(const struct sim_chip *chip, const struct drm_amdgpu_info *info)
+{
+    const struct generation_facts *facts = &generations[chip->generation];
+    struct drm_amdgpu_info_firmware firmware = { 0 };
+    if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_ME)
+        firmware = facts->me;
+    else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_PFP)
+        firmware = facts->pfp;
+    else if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_MEC)
+        firmware = facts->mec;
+    return answer(info, &firmware, sizeof(firmware));
+}
+
+static bool is_readable(uint32_t offset)
+{
+    for (size_t i = 0; i < COUNT_OF(readable_registers); i++) {
+        if (offset - readable_registers[i].first < readable_registers[i].count)
+            return true;
+    }
+    return false;
+}
+
+static int answer_registers(const struct call *call, const struct drm_amdgpu_info *info)
+{
+    uint32_t values[MAX_REGISTERS_READ] = { 0 };
+    uint32_t count = info->read_mmr_reg.count;
+    if (count > MAX_REGISTERS_READ)
+        return REFUSE(call, EINVAL, "%u registers are too many", count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t offset = info->read_mmr_reg.dword_offset + i;
+        if (!is_readable(offset))
+            return REFUSE(call, EFAULT, "register %#x may not be read", offset);
+        if (offset == GB_ADDR_CONFIG)
+            values[i] = generations[call->gpu->chip->generation].address_config;
+    }
+    return answer(info, values, count * sizeof(*values));
+}
+
+static void describe_engines(const struct sim_chip *chip, struct drm_amdgpu_info_device *device)
+{
+    device->num_shader_engines = chip->engines;
+    device->num_shader_arrays_per_engine = chip->arrays_per_engine;
+    device->num_cu_per_sh = chip->units_per_array;
+    device->cu_active_number =
+        (uint32_t)chip->engines * chip->arrays_per_engine * chip->units_per_array;
+    device->num_rb_pipes = (uint32_t)chip->engines * BACKENDS_PER_ENGINE;
+    device->enabled_rb_pipes_mask = BITS(device->num_rb_pipes - 1, 0);
+    device->num_tcc_blocks = device->num_rb_pipes;
+    /* Engines past the fourth continue in the columns that the first four leave free. */
+    for (uint32_t engine = 0; engine < chip->engines; engine++) {
+        uint32_t *row = device->cu_bitmap[engine % ENGINES_PER_BITMAP_ROW];
+        uint32_t column = engine / ENGINES_PER_BITMAP_ROW * chip->arrays_per_engine;
+        for (uint32_t array = 0; array < chip->arrays_per_engine; array++)
+            row[column + array] = BITS(chip->units_per_array - 1, 0);
+    }
+}
+
+static int answer_device(const struct sim_chip *chip, const struct drm_amdgpu_info *info)
+{
+    uint64_t top = address_space_size(chip) - VA_RESERVED_TOP;
+    struct drm_amdgpu_info_device device = {
+        .device_id = chip->pci_device,
+        .external_rev = chip->external_revision,
+        .family = chip->family,
+        .gpu_counter_freq = CP_CLOCK_KHZ,
+        .max_engine_clock = ENGINE_CLOCK_KHZ,
+        .max_memory_clock = MEMORY_CLOCK_KHZ,
+        .num_hw_gfx_contexts = 8,
+        .ids_flags = chip->traits & SIM_APU ? AMDGPU_IDS_FLAGS_FUSION : 0,
+        .virtual_address_offset = VA_RESERVED_BOTTOM,
+        .virtual_address_max = lesser(top, VA_HOLE_START),
+        .virtual_address_alignment = GPU_PAGE_BYTES,
+        .pte_fragment_size = (uint32_t)mebibytes(2),
+        .gart_page_size = GPU_PAGE_BYTES,
+        .vram_type = chip->traits & SIM_APU ? AMDGPU_VRAM_TYPE_DDR4 : AMDGPU_VRAM_TYPE_GDDR5,
+        .vram_bit_width = 256,
+        .wave_front_size = chip->generation >= SIM_GFX10 ? 32 : 64,
+        .num_shader_visible_vgprs = generations[chip->generation].vgprs,
+        .gs_vgt_table_depth = 32,
+        .gs_prim_buffer_depth = 1792,
+        .max_gs_waves_per_vgt = 32,
+    };
+    if (top > VA_HOLE_START) {
+        device.high_va_offset = VA_HOLE_END;
+        device.high_va_max = VA_HOLE_END | top;
+    }
+    describe_engines(chip, &device);
+    return answer(info, &device, sizeof(device));
+}
+
+static struct drm_amdgpu_heap_info heap(uint64_t size, uint64_t used)
+{
+    return (struct drm_amdgpu_heap_info){ size, size, lesser(used, size), size / 4 * 3 };
+}
+
+static int answer_memory(const struct gpu *gpu, const struct drm_amdgpu_info *info)
+{
+    const struct drm_amdgpu_memory_info memory = {
+        .vram = heap(gpu->vram_size, gpu->vram_used),
+        .cpu_accessible_vram = heap(gpu->bar_size, gpu->vram_mapped),
+        .gtt = heap(gpu->gtt_size, gpu->gtt_used),
+    };
+    const struct drm_amdgpu_info_vram_gtt sizes = { gpu->vram_size, gpu->bar_size, gpu->gtt_size };
+    switch (info->query) {
+    case AMDGPU_INFO_VRAM_USAGE:
+        return answer_u64(info, memory.vram.heap_usage);
+    case AMDGPU_INFO_VIS_VRAM_USAGE:
+        return answer_u64(info, memory.cpu_accessible_vram.heap_usage);
+    case AMDGPU_INFO_GTT_USAGE:
+        return answer_u64(info, memory.gtt.heap_usage);
+    case AMDGPU_INFO_VRAM_GTT:
+        return answer(info, &sizes, sizeof(sizes));
+    default:
+        return answer(info, &memory, sizeof(memory));
+    }
+}
+
+/* A query that the kernel lacks is no violation: asking is how a driver finds out. */
+int ioctl_info(const struct call *call, void *argument)
+{
+    static const uint32_t max_ibs[IP_TYPES] = { MAX_GRAPHICS_IBS, MAX_COMPUTE_IBS };
+    static const uint64_t no_fault[2];
+    const struct drm_amdgpu_info *info = argument;
+    const struct gpu *gpu = call->gpu;
+    if (!info->return_size || !info->return_pointer)
+        return REFUSE(call, EINVAL, "there is no room for the answer");
+    switch (info->query) {
+    case AMDGPU_INFO_ACCEL_WORKING:
+        return answer_u32(info, 1);
+    case AMDGPU_INFO_HW_IP_INFO:
+        return answer_ip(call, info);
+    case AMDGPU_INFO_HW_IP_COUNT:
+        return answer_u32(info, available_rings(gpu->chip, info->query_hw_ip.type) != 0);
+    case AMDGPU_INFO_TIMESTAMP:
+        return answer_u64(info, cp_clock());
+    case AMDGPU_INFO_FW_VERSION:
+        return answer_firmware(gpu->chip, info);
+    case AMDGPU_INFO_READ_MMR_REG:
+        return answer_registers(call, info);
+    case AMDGPU_INFO_DEV_INFO:
+        return answer_device(gpu->chip, info);
+    case AMDGPU_INFO_VRAM_USAGE:
+    case AMDGPU_INFO_VIS_VRAM_USAGE:
+    case AMDGPU_INFO_GTT_USAGE:
+    case AMDGPU_INFO_VRAM_GTT:
+    case AMDGPU_INFO_MEMORY:
+        return answer_memory(gpu, info);
+    case AMDGPU_INFO_VRAM_LOST_COUNTER:
+        return drm_has(DRM_HAS_VRAM_LOST_COUNTER) ? answer_u32(info, gpu->vram_losses) : -EINVAL;
+    case INFO_MAX_IBS:
+        return drm_has(DRM_HAS_MAX_IBS) ? answer(info, max_ibs, sizeof(max_ibs)) : -EINVAL;
+    case INFO_GPUVM_FAULT:
+        return drm_has(DRM_HAS_GPUVM_FAULT) ? answer(info, no_fault, sizeof(no_fault)) : -EINVAL;
+    default:
+        return -EINVAL;
+    }
+}

@@ -1,0 +1,260 @@
+/*
+ * The amdgpu kernel driver, as far as a compute client can see it. Rules and error numbers are
+ * those of Linux 6.12; each file names its counterpart in drivers/gpu/drm/amd/amdgpu.
+ *
+ * One lock for each GPU guards everything here. An ioctl holds it, except while it waits.
+ */
+#ifndef SIM_KERNEL_H
+#define SIM_KERNEL_H
+
+#include "cp/cp.h"
+#include "kernel/node.h"
+#include "report.h"
+
+#include <amdgpu_drm.h>
+#include <errno.h>
+#include <pthread.h>
+
+/* DRM minor versions, from amdgpu_drv.c. */
+enum {
+    DRM_HAS_ALWAYS_VALID = 20,
+    DRM_HAS_VRAM_LOST_COUNTER = 23,
+    DRM_HAS_QUERY_STATE2 = 24,
+    DRM_HAS_BO_HANDLES_CHUNK = 27,
+    DRM_HAS_SCHEDULED_DEPENDENCIES = 28,
+    DRM_HAS_TIMELINES = 32,
+    DRM_HAS_EMIT_MEM_SYNC = 38,
+    DRM_HAS_STABLE_PSTATE = 45,
+    DRM_HAS_DISCARDABLE = 47,
+    DRM_HAS_IP_DISCOVERY = 48,
+    DRM_HAS_MAX_IBS = 54,
+    DRM_HAS_GPUVM_FAULT = 55,
+    DRM_HAS_GFX12_DCC = 58,
+    DRM_CLEARS_VRAM = 59,
+};
+
+enum {
+    COMPUTE_RINGS = 4,
+    QUEUES_PER_CONTEXT = 1 + COMPUTE_RINGS,
+    JOBS_PER_QUEUE = 32, /* The module's sched_jobs. */
+    MAX_GRAPHICS_IBS = 192,
+    MAX_COMPUTE_IBS = 125,
+};
+
+/* AMDGPU_VA_RESERVED_BOTTOM and _TOP, and the gap between the halves of the address space. */
+#define VA_RESERVED_BOTTOM UINT64_C(0x10000)
+#define VA_RESERVED_TOP UINT64_C(0x410000)
+#define VA_HOLE_START UINT64_C(0x0000800000000000)
+#define VA_HOLE_END UINT64_C(0xffff800000000000)
+
+#define NEVER UINT64_MAX
+
+/* Handles count from 1, and the lowest free one is used first. */
+struct handles {
+    void **objects;
+    uint32_t capacity;
+    uint32_t first_free;
+};
+
+struct buffer_list {
+    struct buffer **buffers;
+    uint32_t count;
+};
+
+/* A scheduling entity. */
+struct queue {
+    uint64_t submitted;            /* The newest sequence number. */
+    uint64_t jobs[JOBS_PER_QUEUE]; /* Their job numbers, by sequence number. */
+    uint64_t after;                /* What the newest job waits for, as do all that follow it. */
+    int error;
+};
+
+struct context {
+    uint32_t references;
+    uint64_t serial;
+    uint32_t resets_seen;
+    uint32_t resets_queried;
+    uint32_t vram_losses_seen;
+    bool guilty;
+    struct queue queues[QUEUES_PER_CONTEXT];
+};
+
+enum job_fault {
+    JOB_SOUND,
+    JOB_HANGS,
+    JOB_MEETS_RESET
+};
+
+struct job {
+    struct cp_job work;
+    struct job *next;
+    struct context *context;
+    struct queue *queue;
+    uint64_t sequence;
+    struct buffer *fence_buffer;
+    uint32_t fence_offset;
+    enum job_fault fault;
+};
+
+struct gpu {
+    pthread_mutex_t lock;
+    pthread_cond_t changed; /* A job came or went, or a sync object has a new fence. */
+    const struct sim_chip *chip;
+    enum sim_driver driver;
+    struct drm_file *files;
+    uint64_t contexts_made;
+
+    uint64_t vram_size;
+    uint64_t bar_size;
+    uint64_t gtt_size;
+    uint64_t vram_used;
+    uint64_t vram_mapped;
+    uint64_t gtt_used;
+
+    /* Jobs run in order, so a fence is a job's number, and 0 is one that has signalled. */
+    uint64_t submitted;
+    uint64_t completed;
+    struct job *first_job;
+    struct job *last_job;
+    uint32_t resets;
+    uint32_t vram_losses;
+    bool hung;
+
+    struct cp *cp;
+    pthread_t worker;
+    bool has_worker;
+    bool stopping;
+};
+
+struct drm_file {
+    struct gpu *gpu;
+    struct drm_file *next;
+    uint32_t minor;
+    uint32_t references;
+    uint64_t memfd_size;
+    uint64_t last_job;
+    struct address_space *space;
+    struct handles buffers;
+    struct handles buffer_lists;
+    struct handles contexts;
+    struct handles syncobjs;
+};
+
+/* An ioctl in progress. */
+struct call {
+    struct drm_file *file;
+    struct gpu *gpu;
+    int fd;
+    const char *name;
+};
+
+/* Takes the kernel's copy of the argument. Returns 0 or a negative errno, as do all `int`s here. */
+typedef int ioctl_handler(const struct call *call, void *argument);
+
+static inline bool drm_has(uint32_t minor)
+{
+    return session->settings.drm_minor >= minor;
+}
+
+static inline void *user_pointer(uint64_t address)
+{
+    return (void *)(uintptr_t)address;
+}
+
+static inline uint64_t address_space_size(const struct sim_chip *chip)
+{
+    return UINT64_C(1) << (chip->generation >= SIM_GFX9 ? 48 : 36);
+}
+
+/* ---- ioctl.c ---- */
+
+/* Reports a call that no correct driver makes. REFUSE also gives the kernel's answer. */
+void report_refusal(const struct call *call, int error, const char *format, ...) FORMATS(3, 4);
+#define REFUSE(call, error, ...) (report_refusal(call, error, __VA_ARGS__), -(error))
+
+/* ---- handles.c ---- */
+
+int handles_add(struct handles *handles, void *object, uint32_t *handle);
+/* Returns the object, or NULL. */
+void *handles_remove(struct handles *handles, uint32_t handle);
+void handles_clear(struct handles *handles, void (*release)(void *object));
+
+static inline void *handles_find(const struct handles *handles, uint32_t handle)
+{
+    return handle - 1 < handles->capacity ? handles->objects[handle - 1] : NULL;
+}
+
+/* ---- info.c ---- */
+
+ioctl_handler ioctl_version, ioctl_get_cap, ioctl_get_client, ioctl_info;
+
+/* ---- gem.c, userptr.c, buffer_list.c ---- */
+
+ioctl_handler ioctl_gem_create, ioctl_gem_close, ioctl_gem_mmap, ioctl_gem_wait_idle;
+ioctl_handler ioctl_gem_userptr, ioctl_bo_list;
+
+/* Counts an allocation, and tells whether it is the one that was asked to fail. */
+bool allocation_fails(void);
+/* Gives a copy of `model` a handle. On failure its memory is released. */
+int buffer_publish(const struct call *call, const struct buffer *model, uint32_t *handle);
+void buffer_release(struct buffer *buffer);
+int buffer_mmap(const struct call *call, uint64_t *offset, uint64_t size);
+void buffers_lose_vram(struct drm_file *file);
+bool userptr_is_mapped(const struct buffer *buffer);
+
+/* Checks the handles. With a `list`, also takes a reference to each buffer. */
+int buffer_list_read(const struct call *call, const struct drm_amdgpu_bo_list_in *in,
+                     struct buffer_list *list);
+int buffer_list_copy(const struct buffer_list *list, struct buffer_list *copy);
+void buffer_list_clear(struct buffer_list *list);
+void buffer_list_destroy(void *list);
+
+/* ---- vm.c ---- */
+
+ioctl_handler ioctl_gem_va;
+
+struct address_space *space_create(void);
+void space_release(struct address_space *space);
+int space_unmap_buffer(struct drm_file *file, const struct buffer *buffer);
+
+/* ---- context.c ---- */
+
+ioctl_handler ioctl_ctx, ioctl_wait_cs, ioctl_wait_fences;
+
+void context_release(struct context *context);
+int context_find(const struct call *call, uint32_t id, struct context **context);
+int context_find_queue(const struct call *call, struct context *context, uint32_t ip_type,
+                       uint32_t ip_instance, uint32_t ring, struct queue **queue);
+int context_find_fence(const struct call *call, const struct drm_amdgpu_fence *name,
+                       uint64_t *fence);
+
+/* ---- submit.c ---- */
+
+ioctl_handler ioctl_cs;
+
+/* ---- syncobj.c ---- */
+
+ioctl_handler ioctl_syncobj_create, ioctl_syncobj_destroy, ioctl_syncobj_reset;
+ioctl_handler ioctl_syncobj_signal, ioctl_syncobj_wait, ioctl_syncobj_transfer;
+ioctl_handler ioctl_syncobj_timeline_signal, ioctl_syncobj_timeline_wait, ioctl_syncobj_query;
+
+struct syncobj;
+
+int syncobj_find_fence(const struct call *call, uint32_t handle, uint64_t point, uint64_t *fence);
+/* Point 0 replaces whatever the object holds. */
+void syncobj_add_fence(struct gpu *gpu, struct syncobj *syncobj, uint64_t point, uint64_t fence);
+
+/* ---- scheduler.c ---- */
+
+/* Takes over the job, its arrays and its references, unless it fails. */
+int scheduler_push(struct gpu *gpu, const struct job *job);
+void job_release(struct job *job);
+void job_write_fence(const struct job *job);
+/* Lets the queued jobs finish, and ends the worker thread. */
+void scheduler_stop(struct gpu *gpu);
+
+/* Deadlines are nanoseconds of CLOCK_MONOTONIC. Both return false once it has passed. */
+bool gpu_wait_for_change(struct gpu *gpu, uint64_t deadline);
+bool gpu_wait_for_fence(struct gpu *gpu, uint64_t fence, uint64_t deadline);
+
+#endif

@@ -1,0 +1,204 @@
+/* A thread for each GPU runs its jobs in order, and resets it (amdgpu_job.c, amdgpu_device.c). */
+#include "kernel/kernel.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+/* Defined only under ThreadSanitizer, which must see no more of this GPU than of a real one. */
+#define SANITIZER_HOOK(name) extern void name(const char *file, int line) __attribute__((weak))
+SANITIZER_HOOK(AnnotateIgnoreReadsBegin);
+SANITIZER_HOOK(AnnotateIgnoreReadsEnd);
+
+static uint64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint64_t cp_clock(void)
+{
+    return now() / (NS_PER_MS / CP_CLOCK_KHZ);
+}
+
+bool gpu_wait_for_change(struct gpu *gpu, uint64_t deadline)
+{
+    if (deadline >= INT64_MAX)
+        return pthread_cond_wait(&gpu->changed, &gpu->lock) == 0;
+    if (deadline <= now())
+        return false;
+    const struct timespec time = { (time_t)(deadline / NS_PER_SECOND),
+                                   (long)(deadline % NS_PER_SECOND) };
+    pthread_cond_clockwait(&gpu->changed, &gpu->lock, CLOCK_MONOTONIC, &time);
+    return true;
+}
+
+bool gpu_wait_for_fence(struct gpu *gpu, uint64_t fence, uint64_t deadline)
+{
+    while (gpu->completed < fence) {
+        if (!gpu_wait_for_change(gpu, deadline))
+            return false;
+    }
+    return true;
+}
+
+void job_release(struct job *job)
+{
+    cp_free_snapshot(&job->work);
+    buffer_list_clear(&(struct buffer_list){ job->work.listed, job->work.listed_count });
+    space_release(job->work.space);
+    if (job->fence_buffer)
+        buffer_release(job->fence_buffer);
+    context_release(job->context);
+    free(job->work.ibs);
+}
+
+void job_write_fence(const struct job *job)
+{
+    if (!job->fence_buffer)
+        return;
+    _Atomic uint64_t *fence = (void *)(job->fence_buffer->bytes + job->fence_offset);
+    atomic_store_explicit(fence, job->sequence, memory_order_release);
+}
+
+static void linger(struct gpu *gpu, uint64_t milliseconds)
+{
+    uint64_t deadline = now() + milliseconds * NS_PER_MS;
+    while (milliseconds && !gpu->stopping && gpu_wait_for_change(gpu, deadline))
+        continue;
+}
+
+static void leave_kernel(struct gpu *gpu)
+{
+    pthread_mutex_unlock(&gpu->lock);
+    if (AnnotateIgnoreReadsBegin)
+        AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+}
+
+static void enter_kernel(struct gpu *gpu)
+{
+    if (AnnotateIgnoreReadsEnd)
+        AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+    pthread_mutex_lock(&gpu->lock);
+}
+
+/* False after a violation. */
+static bool execute(struct gpu *gpu, const struct job *job)
+{
+    bool sound = true;
+    if (gpu->cp) {
+        leave_kernel(gpu);
+        sound = cp_run(gpu->cp, &job->work);
+        enter_kernel(gpu);
+    }
+    if (sound)
+        linger(gpu, session->settings.busy_ms);
+    if (gpu->cp) {
+        leave_kernel(gpu);
+        sound = cp_finish(gpu->cp) && sound;
+        enter_kernel(gpu);
+    }
+    return sound;
+}
+
+/* Returns the error of the job's fence. A violation ends a job as a timeout would. */
+static int run(struct gpu *gpu, const struct job *job)
+{
+    if (job->context->guilty || job->context->vram_losses_seen != gpu->vram_losses)
+        return -ECANCELED;
+    if (job->fault == JOB_MEETS_RESET) {
+        for (struct drm_file *file = gpu->files; file; file = file->next)
+            buffers_lose_vram(file);
+        gpu->vram_losses++;
+        gpu->resets++;
+        return -ECANCELED;
+    }
+    if (job->fault == JOB_HANGS) {
+        gpu->hung = true;
+        pthread_cond_broadcast(&gpu->changed);
+        linger(gpu, session->settings.job_timeout_ms);
+        gpu->hung = false;
+    } else if (execute(gpu, job)) {
+        job_write_fence(job);
+        return 0;
+    }
+    job->context->guilty = true;
+    gpu->resets++;
+    return -ETIME;
+}
+
+static void *work(void *argument)
+{
+    struct gpu *gpu = argument;
+    pthread_mutex_lock(&gpu->lock);
+    while (gpu->first_job || !gpu->stopping) {
+        struct job *job = gpu->first_job;
+        if (!job) {
+            gpu_wait_for_change(gpu, NEVER);
+            continue;
+        }
+        int error = run(gpu, job);
+        if (error)
+            job->queue->error = error;
+        gpu->completed = job->work.number;
+        gpu->first_job = job->next;
+        job_release(job);
+        free(job);
+        pthread_cond_broadcast(&gpu->changed);
+    }
+    cp_destroy(gpu->cp);
+    gpu->cp = NULL;
+    gpu->has_worker = false;
+    pthread_mutex_unlock(&gpu->lock);
+    return NULL;
+}
+
+static int start_worker(struct gpu *gpu)
+{
+    if (!gpu->cp && !session->settings.null) {
+        gpu->cp = cp_create(gpu->chip);
+        if (!gpu->cp)
+            return -ENOMEM;
+    }
+    /* The program's signals are not for this thread. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    gpu->has_worker = pthread_create(&gpu->worker, NULL, work, gpu) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    gpu->stopping = false;
+    return gpu->has_worker ? 0 : -ENOMEM;
+}
+
+int scheduler_push(struct gpu *gpu, const struct job *job)
+{
+    struct job *queued = malloc(sizeof(*queued));
+    if (!queued || (!gpu->has_worker && start_worker(gpu) != 0)) {
+        free(queued);
+        return -ENOMEM;
+    }
+    *queued = *job;
+    *(gpu->first_job ? &gpu->last_job->next : &gpu->first_job) = queued;
+    gpu->last_job = queued;
+    pthread_cond_broadcast(&gpu->changed);
+    return 0;
+}
+
+void scheduler_stop(struct gpu *gpu)
+{
+    if (!gpu->has_worker || gpu->stopping)
+        return;
+    pthread_t worker = gpu->worker;
+    gpu->stopping = true;
+    pthread_cond_broadcast(&gpu->changed);
+    pthread_mutex_unlock(&gpu->lock);
+    pthread_join(worker, NULL);
+    pthread_mutex_lock(&gpu->lock);
+}

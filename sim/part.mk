@@ -1,0 +1,14 @@
+# The virtual Radeon: a preload beneath the real libdrm. `recal sim` takes its list of chips.
+
+FLAGS_sim := -Isim $(DRM_FLAGS)
+SIM_PRELOAD := $(PRIVATE_LIB)/librecal-sim.so
+SIM_SOURCES := $(wildcard sim/*.c) $(call sources,sim/kernel sim/cp)
+
+$(SIM_PRELOAD): $(call objects,$(SIM_SOURCES))
+	$(call link_library,-ldl)
+
+$(BIN)/recal: $(call objects,sim/chips.c)
+
+PRODUCTS += $(SIM_PRELOAD)
+
+include sim/isa/part.mk
