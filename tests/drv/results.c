@@ -1,0 +1,570 @@
+/* Kernels and copies that really run: the right bytes in every kind of memory. */
+#include "backend.h"
+#include "rig.h"
+
+#include <stdlib.h>
+
+enum {
+    ELEMENTS = 64,
+    WORDS = 4 * ELEMENTS,
+    BYTES = ELEMENTS * ABI_VECTOR_BYTES,
+    /* Too large for a slab, or for a mirror from the start. */
+    LARGE_BYTES = 68 * 1024,
+    MAX_SLOTS = 3,
+};
+
+/* o0 = i0 + cb0[0].x */
+static const char add_il[] = "il_ps_2_0\n"
+                             "dcl_input_position_interp(linear_noperspective) vWinCoord0.xy__\n"
+                             "dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)"
+                             "_fmtz(float)_fmtw(float)\n"
+                             "dcl_cb cb0[1]\n"
+                             "dcl_output_generic o0\n"
+                             "sample_resource(0)_sampler(0) r0, vWinCoord0.xy\n"
+                             "iadd o0, r0, cb0[0].x\n"
+                             "end\n";
+
+/* Adds 4 * id + (0, 1, 2, 3) to g[id], so that a thread that runs twice shows. */
+static const char number_il[] = "il_cs_2_0\n"
+                                "dcl_num_thread_per_group 2\n"
+                                "dcl_literal l0, 0, 1, 2, 3\n"
+                                "ishl r0, vAbsTidFlat.x, l0.z\n"
+                                "iadd r0, r0, l0\n"
+                                "iadd r0, r0, g[vAbsTidFlat.x]\n"
+                                "mov g[vAbsTidFlat.x], r0\n"
+                                "end\n";
+
+/* The same numbers, by way of an array that is too large for registers. */
+static const char scratch_il[] = "il_cs_2_0\n"
+                                 "dcl_num_thread_per_group 64\n"
+                                 "dcl_indexed_temp_array x0[512]\n"
+                                 "dcl_literal l0, 0, 1, 2, 3\n"
+                                 "ishl r0, vAbsTidFlat.x, l0.z\n"
+                                 "iadd r1, vAbsTidFlat.x, g[vAbsTidFlat.x]\n"
+                                 "iadd r0, r0, l0\n"
+                                 "mov x0[vAbsTidFlat.x], r0\n"
+                                 "mov r2, x0[r1.x]\n"
+                                 "mov g[vAbsTidFlat.x], r2\n"
+                                 "end\n";
+
+static struct abi_kernel *add_kernel;
+static struct drv_program *add_program;
+
+static struct abi_kernel *compile(const char *text)
+{
+    struct backend_request request = {
+        .text = text,
+        .length = strlen(text),
+        .output = BACKEND_KERNEL,
+        .target = rig.device->adapter.target,
+    };
+    struct backend_result result;
+    struct failure failure;
+
+    if (backend_generate(&request, &result, &failure))
+        fail_msg("%s", failure.text);
+    return result.bytes;
+}
+
+static int set_up(void **state)
+{
+    rig_open(state);
+    if (!add_kernel)
+        add_kernel = compile(add_il);
+    DO(program_load, add_kernel, &add_program);
+    rig.programs[rig.program_count++] = add_program;
+    return 0;
+}
+
+/* Launches the adding kernel over the output, or records that. */
+static void add_bound(struct drv_binding input, struct drv_binding constants,
+                      struct drv_binding output, struct drv_recording *recording)
+{
+    const struct drv_binding *slots[MAX_SLOTS];
+
+    assert_int_equal(add_kernel->slot_count, MAX_SLOTS);
+    for (size_t i = 0; i < MAX_SLOTS; i++) {
+        uint8_t kind = abi_kernel_slots(add_kernel)[i].kind;
+        slots[i] = kind == ABI_SLOT_INPUT ? &input : kind == ABI_SLOT_OUTPUT ? &output : &constants;
+    }
+    struct drv_launch launch = {
+        .program = add_program,
+        .bindings = slots,
+        .size = { output.words[ABI_BINDING_WIDTH], output.words[ABI_BINDING_HEIGHT], 1 },
+    };
+    if (recording)
+        DO(record_launch, recording, &launch);
+    else
+        DO(launch, &launch);
+}
+
+static void record_add(struct drv_buffer *input, struct drv_buffer *constants,
+                       struct drv_buffer *output, struct drv_recording *recording)
+{
+    add_bound(rig_bind(input, ELEMENTS), rig_bind(constants, 1), rig_bind(output, ELEMENTS),
+              recording);
+}
+
+static void add(struct drv_buffer *input, struct drv_buffer *constants, struct drv_buffer *output)
+{
+    record_add(input, constants, output, NULL);
+}
+
+static struct drv_buffer *constant(uint32_t value)
+{
+    struct drv_buffer *buffer = rig_buffer(ABI_VECTOR_BYTES, DRV_REMOTE);
+    rig_fill(buffer, 1, value, 0);
+    return buffer;
+}
+
+static const struct {
+    uint64_t bytes;
+    enum drv_placement placement;
+} kinds[] = {
+    { BYTES, DRV_LOCAL },        { LARGE_BYTES, DRV_LOCAL },         { BYTES, DRV_REMOTE },
+    { LARGE_BYTES, DRV_REMOTE }, { LARGE_BYTES, DRV_REMOTE_CACHED },
+};
+
+static struct drv_buffer *buffer_of_kind(size_t kind)
+{
+    return rig_buffer(kinds[kind].bytes, kinds[kind].placement);
+}
+
+static void test_a_chain_of_launches_in_each_kind_of_memory(void **state)
+{
+    struct drv_buffer *ten = constant(10);
+    (void)state;
+
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *a = buffer_of_kind(kind);
+        struct drv_buffer *b = buffer_of_kind(kind);
+        for (uint32_t round = 0; round < 2; round++) {
+            rig_fill(a, WORDS, round, 3);
+            add(a, ten, b);
+            add(b, ten, a);
+            DO(flush);
+            add(a, ten, a);
+            rig_expect(a, WORDS, round + 30, 3);
+            rig_expect(b, WORDS, round + 10, 3);
+        }
+    }
+}
+
+static void test_work_on_buffers_that_stay_mapped(void **state)
+{
+    struct drv_buffer *ten = constant(10);
+    (void)state;
+
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *buffer = buffer_of_kind(kind);
+        void *memory;
+        void *again;
+        DO(buffer_map, buffer, &memory);
+        assert_int_equal((uintptr_t)memory % 4096, 0);
+
+        uint32_t *words = memory;
+        for (uint32_t value = 1; value <= 2; value++) {
+            words[5] = value;
+            add(buffer, ten, buffer);
+            rig_finish();
+            assert_int_equal(words[5], value + 10);
+        }
+        DO(buffer_unmap, buffer);
+        add(buffer, ten, buffer);
+        DO(buffer_map, buffer, &again);
+        assert_ptr_equal(again, memory);
+        assert_int_equal(words[5], 22);
+    }
+}
+
+static void test_constants_are_captured_by_the_launch(void **state)
+{
+    (void)state;
+    rig_observe();
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *constants = buffer_of_kind(kind);
+        struct drv_buffer *sum = rig_buffer(BYTES, DRV_REMOTE);
+        uint32_t submissions = rig.tally.submissions;
+        for (uint32_t value = 1; value <= 4; value++) {
+            rig_fill(constants, 1, value, 0);
+            add(sum, constants, sum);
+            add(sum, constants, sum);
+        }
+        if (kinds[kind].bytes == BYTES)
+            assert_int_equal(rig.tally.submissions, submissions);
+        rig_expect(sum, WORDS, 20, 0);
+    }
+}
+
+static void test_constants_that_queued_work_writes(void **state)
+{
+    struct drv_buffer *seven = constant(7);
+    (void)state;
+
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *constants = buffer_of_kind(kind);
+        struct drv_buffer *sum = rig_buffer(BYTES, DRV_REMOTE);
+        rig_fill(constants, WORDS, 1, 0);
+        add(sum, constants, sum);
+        add(constants, seven, constants);
+        add(sum, constants, sum);
+        rig_finish();
+        add(sum, constants, sum);
+        rig_expect(sum, WORDS, 1 + 8 + 8, 0);
+    }
+}
+
+static void test_user_memory_inside_a_malloc_block(void **state)
+{
+    enum {
+        LEAD = 1021,
+        GUARD = 0x5a5a5a5a
+    };
+    uint32_t *block = malloc((LEAD + WORDS + 5) * sizeof(*block));
+    (void)state;
+    assert_non_null(block);
+    memset(block, GUARD & 0xff, (LEAD + WORDS + 5) * sizeof(*block));
+
+    uint32_t *value = block + LEAD + WORDS + 1;
+    struct drv_buffer *data;
+    struct drv_buffer *constants;
+    DO(buffer_wrap, block + LEAD, BYTES, &data);
+    DO(buffer_wrap, value, ABI_VECTOR_BYTES, &constants);
+    for (*value = 1; *value <= 3; ++*value) {
+        /* Twice as wide as the memory. */
+        add_bound(rig_bind(data, ELEMENTS), rig_bind(constants, 1), rig_bind(data, 2 * ELEMENTS),
+                  NULL);
+        if (*value == 2)
+            DO(flush);
+    }
+    TRY(buffer_destroy, constants);
+    TRY(buffer_destroy, data);
+
+    assert_int_equal(block[LEAD - 1], GUARD);
+    assert_int_equal(block[LEAD], GUARD + 6);
+    assert_int_equal(block[LEAD + WORDS - 5], GUARD + 6);
+    assert_int_equal(block[LEAD + WORDS], GUARD);
+    free(block);
+}
+
+static void test_two_buffers_on_the_same_user_memory(void **state)
+{
+    uint32_t *block = calloc(1, BYTES);
+    struct drv_buffer *output = rig_buffer(BYTES, DRV_REMOTE);
+    struct drv_buffer *first;
+    struct drv_buffer *second;
+    (void)state;
+
+    DO(buffer_wrap, block, BYTES, &first);
+    add(first, constant(4), first);
+    DO(buffer_wrap, block, BYTES, &second);
+    add(second, second, output);
+    rig_expect(output, WORDS, 8, 0);
+    TRY(buffer_destroy, first);
+    TRY(buffer_destroy, second);
+    free(block);
+}
+
+static void test_destroying_what_queued_work_uses(void **state)
+{
+    struct drv_buffer *output = rig_buffer(BYTES, DRV_LOCAL);
+    struct drv_buffer *one = constant(1);
+    (void)state;
+
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *input;
+        DO(buffer_create, kinds[kind].bytes, kinds[kind].placement, &input);
+        DO(program_load, add_kernel, &add_program);
+        rig_fill(input, WORDS, 100, 1);
+        add(input, one, output);
+        TRY(buffer_destroy, input);
+        TRY(program_unload, add_program);
+        rig_fill(buffer_of_kind(kind), WORDS, 0xdead, 0);
+        rig_expect(output, WORDS, 101, 1);
+    }
+}
+
+static void test_recycled_memory_holds_zeros(void **state)
+{
+    struct drv_buffer *output = rig_buffer(BYTES, DRV_REMOTE);
+    struct drv_buffer *one = constant(1);
+    (void)state;
+
+    for (size_t round = 0; round < 2 * ARRAY_LEN(kinds); round++) {
+        struct drv_buffer *buffer;
+        DO(buffer_create, kinds[round / 2].bytes, kinds[round / 2].placement, &buffer);
+        add(buffer, one, buffer);
+        add(buffer, one, output);
+        rig_expect(output, WORDS, 2, 0);
+        TRY(buffer_destroy, buffer);
+    }
+}
+
+static void test_pixel_domains_of_every_tile_shape(void **state)
+{
+    static const uint32_t sizes[][2] = { { 1, 70 }, { 3, 17 }, { 20, 5 }, { 33, 2 }, { 65, 4 } };
+    (void)state;
+
+    for (size_t i = 0; i < ARRAY_LEN(sizes); i++) {
+        uint32_t count = sizes[i][0] * sizes[i][1];
+        struct drv_surface surface = {
+            .buffer = rig_buffer((uint64_t)count * sizeof(uint32_t), DRV_LOCAL),
+            .width = sizes[i][0],
+            .height = sizes[i][1],
+            .pitch = sizes[i][0],
+            .format = { .channel = FORMAT_INT32, .channels = 1 },
+        };
+        struct drv_binding binding;
+        TRY(bind, &surface, &binding);
+        rig_fill(surface.buffer, count, 0, 1);
+        add_bound(binding, rig_bind(constant(9), 1), binding, NULL);
+        rig_expect(surface.buffer, count, 9, 1);
+    }
+}
+
+/* What a fetch makes of bytes 0x80, 0x3c, 0x80, 0x3c, ... The conversions are IEEE's. */
+static void test_each_format_is_fetched_as_itself(void **state)
+{
+    static const struct {
+        uint32_t x;
+        uint32_t one;
+    } fetched[FORMAT_CHANNEL_COUNT] = {
+        [FORMAT_UNORM8] = { 0x3f008081, 0x3f800000 },
+        [FORMAT_SNORM8] = { 0xbf800000, 0x3f800000 },
+        [FORMAT_UINT8] = { 0x80, 1 },
+        [FORMAT_SINT8] = { 0xffffff80, 1 },
+        [FORMAT_UNORM16] = { 0x3e7200f2, 0x3f800000 },
+        [FORMAT_SNORM16] = { 0x3ef201e4, 0x3f800000 },
+        [FORMAT_UINT16] = { 0x3c80, 1 },
+        [FORMAT_SINT16] = { 0x3c80, 1 },
+        [FORMAT_FLOAT16] = { 0x3f900000, 0x3f800000 },
+        [FORMAT_INT32] = { 0x3c803c80, 1 },
+        [FORMAT_FLOAT32] = { 0x3c803c80, 0x3f800000 },
+    };
+    struct drv_surface surface = {
+        .buffer = rig_buffer(BYTES, DRV_REMOTE), .width = 1, .height = 1, .pitch = 1
+    };
+    struct drv_buffer *output = rig_buffer(BYTES, DRV_REMOTE);
+    struct drv_binding zero = rig_bind(constant(0), 1);
+    void *memory;
+    (void)state;
+
+    rig_fill(surface.buffer, 4, 0x3c803c80, 0);
+    DO(buffer_map, output, &memory);
+    const uint32_t *got = memory;
+    for (uint8_t channel = 0; channel < FORMAT_CHANNEL_COUNT; channel++) {
+        /* 0 stands for one channel, replicated. */
+        for (uint8_t count = 0; count <= 4; count += count == 2 ? 2 : 1) {
+            struct drv_binding input;
+            surface.format = (struct format){ channel, count ? count : 1, !count };
+            TRY(bind, &surface, &input);
+            add_bound(input, zero, rig_bind(output, 1), NULL);
+            rig_finish();
+
+            uint32_t x = fetched[channel].x;
+            assert_int_equal(got[0], x);
+            assert_int_equal(got[1] != 0, count != 1);
+            assert_int_equal(got[2], count % 4 ? 0 : x);
+            assert_int_equal(got[3], count == 4 ? got[1] : count ? fetched[channel].one : x);
+        }
+    }
+}
+
+static void run_on_global(struct drv_program *program, struct drv_buffer *buffer,
+                          const uint32_t size[3], struct drv_recording *recording)
+{
+    struct drv_binding binding = rig_bind(buffer, 1);
+    const struct drv_binding *slots[] = { &binding };
+    struct drv_launch launch = { program, slots, .size = { size[0], size[1], size[2] } };
+
+    if (recording) {
+        DO(record_launch, recording, &launch);
+        DO(replay, recording);
+    } else {
+        DO(launch, &launch);
+    }
+}
+
+static void test_scratch(void **state)
+{
+    struct abi_kernel *kernel = compile(scratch_il);
+    struct drv_buffer *buffer = rig_buffer(4 * BYTES, DRV_LOCAL);
+    (void)state;
+
+    assert_true(kernel->gpu.scratch_bytes_per_wave > 0);
+    run_on_global(rig_load(kernel), buffer, (const uint32_t[]){ 4, 1, 1 }, NULL);
+    rig_expect(buffer, 4 * WORDS, 0, 1);
+}
+
+/* Long code weighs on a submission's budget, so that a small grid is split already. */
+static struct abi_kernel *lengthen(struct abi_kernel *kernel)
+{
+    size_t size = abi_kernel_size(kernel);
+    struct abi_kernel *longer = calloc(1, size + MIB(2));
+
+    assert_non_null(longer);
+    memcpy(longer, kernel, size);
+    longer->code_bytes += (uint32_t)MIB(2);
+    free(kernel);
+    return longer;
+}
+
+static void test_a_split_grid_runs_each_group_once(void **state)
+{
+    uint32_t units = rig.device->adapter.compute_units;
+    const uint32_t grids[][3] = { { 41 * units, 1, 1 }, { 15, 3 * units, 1 }, { 3, units, 15 } };
+    struct drv_program *program = rig_load(lengthen(compile(number_il)));
+    struct drv_recording *recording;
+    (void)state;
+
+    rig_observe();
+    DO(recording_create, &recording);
+    for (size_t i = 0; i < ARRAY_LEN(grids); i++) {
+        size_t words = (size_t)grids[i][0] * grids[i][1] * grids[i][2] * 2 * 4;
+        struct drv_buffer *buffer = rig_buffer(words * sizeof(uint32_t), DRV_REMOTE);
+        rig.tally.submissions = 0;
+        run_on_global(program, buffer, grids[i], i == 1 ? recording : NULL);
+        rig_expect(buffer, words, 0, 1);
+        assert_int_equal(rig.tally.submissions, 2);
+    }
+    TRY(recording_destroy, recording);
+}
+
+static void expect_copied(const struct drv_copy *copy)
+{
+    void *from;
+    void *to;
+    DO(buffer_map, copy->source, &from);
+    DO(buffer_map, copy->destination, &to);
+
+    static uint8_t wanted[LARGE_BYTES];
+    memset(wanted, 0, sizeof(wanted));
+    for (uint32_t row = 0; row < copy->rows; row++)
+        memcpy(wanted + copy->destination_offset + row * copy->destination_pitch,
+               (uint8_t *)from + copy->source_offset + row * copy->source_pitch, copy->row_bytes);
+    assert_memory_equal(to, wanted, sizeof(wanted));
+    DO(buffer_unmap, copy->source);
+}
+
+static void test_copies_of_every_alignment(void **state)
+{
+    /* Offsets, pitches, the length of a row, and rows. */
+    static const struct drv_copy copies[] = {
+        { NULL, NULL, 0, 0, 0, 0, LARGE_BYTES, 1 }, { NULL, NULL, 4, 8, 1024, 2048, 1008, 5 },
+        { NULL, NULL, 0, 16, 24, 40, 24, 3 },       { NULL, NULL, 0, 0, 300, 300, 300, 20 },
+        { NULL, NULL, 2, 6, 70, 50, 22, 7 },        { NULL, NULL, 1, 2, 131, 67, 65, 2 },
+        { NULL, NULL, 0, 0, 0, 0, 4099, 1 },        { NULL, NULL, 0, 0, 16, 16, 16, 0 },
+    };
+    struct drv_buffer *source = rig_buffer(LARGE_BYTES, DRV_LOCAL);
+    (void)state;
+
+    rig_fill(source, LARGE_BYTES / 4, 0x01020304, 0x9e3779b1);
+    for (size_t i = 0; i < ARRAY_LEN(copies); i++) {
+        struct drv_copy copy = copies[i];
+        copy.source = source;
+        copy.destination = rig_buffer(LARGE_BYTES, i % 2 ? DRV_REMOTE : DRV_LOCAL);
+        DO(copy, &copy);
+        expect_copied(&copy);
+    }
+}
+
+static void test_a_replay_reads_constants_and_inputs_as_they_stand(void **state)
+{
+    (void)state;
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *constants = buffer_of_kind(kind);
+        struct drv_buffer *sum = buffer_of_kind(kind);
+        struct drv_copy copy = {
+            .source = sum, .destination = buffer_of_kind(kind), .row_bytes = BYTES, .rows = 1
+        };
+        struct drv_recording *recording;
+        DO(recording_create, &recording);
+        record_add(sum, constants, sum, recording);
+        record_add(sum, constants, sum, recording);
+        DO(record_copy, recording, &copy);
+
+        rig_fill(sum, WORDS, 0, 1);
+        for (uint32_t value = 1; value <= 3; value++) {
+            rig_fill(constants, 1, value, 0);
+            DO(replay, recording);
+        }
+        rig_expect(copy.destination, WORDS, 12, 1);
+
+        void *mapped;
+        DO(buffer_map, sum, &mapped);
+        *(uint32_t *)mapped = 100;
+        add(constants, constant(2), constants);
+        DO(replay, recording);
+        TRY(recording_destroy, recording);
+        rig_finish();
+        assert_int_equal(*(uint32_t *)mapped, 110);
+    }
+}
+
+static void test_a_recording_that_writes_its_own_constants(void **state)
+{
+    struct drv_buffer *doubled = rig_buffer(BYTES, DRV_LOCAL);
+    struct drv_buffer *next = rig_buffer(BYTES, DRV_LOCAL);
+    struct drv_copy copy = { next, doubled, .row_bytes = BYTES, .rows = 1 };
+    struct drv_recording *recording;
+    (void)state;
+
+    rig_fill(doubled, WORDS, 1, 0);
+    DO(recording_create, &recording);
+    for (uint32_t i = 0; i < 2; i++) {
+        record_add(doubled, doubled, next, recording);
+        DO(record_copy, recording, &copy);
+    }
+    DO(replay, recording);
+    DO(replay, recording);
+    TRY(recording_destroy, recording);
+    rig_expect(doubled, WORDS, 16, 0);
+}
+
+static void test_timestamps_go_around_work(void **state)
+{
+    struct drv_buffer *one = constant(1);
+    (void)state;
+
+    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+        struct drv_buffer *times = buffer_of_kind(kind);
+        struct drv_buffer *data = rig_buffer(BYTES, DRV_REMOTE);
+        void *memory;
+        add(times, one, times);
+        DO(timestamp, times, 0);
+        add(data, one, data);
+        DO(timestamp, times, sizeof(uint64_t));
+        DO(buffer_map, times, &memory);
+
+        const uint64_t *clock = memory;
+        assert_true(clock[0] != clock[2]);
+        assert_in_range(clock[1] - clock[0], 1, 60 * rig.device->adapter.timestamp_hz);
+    }
+}
+
+#define RESULT_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, rig_close)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RESULT_TEST(test_a_chain_of_launches_in_each_kind_of_memory),
+        RESULT_TEST(test_work_on_buffers_that_stay_mapped),
+        RESULT_TEST(test_constants_are_captured_by_the_launch),
+        RESULT_TEST(test_constants_that_queued_work_writes),
+        RESULT_TEST(test_user_memory_inside_a_malloc_block),
+        RESULT_TEST(test_two_buffers_on_the_same_user_memory),
+        RESULT_TEST(test_destroying_what_queued_work_uses),
+        RESULT_TEST(test_recycled_memory_holds_zeros),
+        RESULT_TEST(test_pixel_domains_of_every_tile_shape),
+        RESULT_TEST(test_each_format_is_fetched_as_itself),
+        RESULT_TEST(test_scratch),
+        RESULT_TEST(test_a_split_grid_runs_each_group_once),
+        RESULT_TEST(test_copies_of_every_alignment),
+        RESULT_TEST(test_a_replay_reads_constants_and_inputs_as_they_stand),
+        RESULT_TEST(test_a_recording_that_writes_its_own_constants),
+        RESULT_TEST(test_timestamps_go_around_work),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    free(add_kernel);
+    return failures;
+}

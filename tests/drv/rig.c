@@ -1,0 +1,242 @@
+#include "rig.h"
+
+#include "chip.h"
+
+#include <stdlib.h>
+
+/* Restated here, so that the tally does not lean on the driver's own headers. */
+enum {
+    OPCODE_DISPATCH_DIRECT = 0x15,
+    OPCODE_SURFACE_SYNC = 0x43,
+    OPCODE_EVENT_WRITE = 0x46,
+    OPCODE_ACQUIRE_MEM = 0x58,
+    OPCODE_SET_SH_REG = 0x76,
+    OFFSET_START_X = 0x204,
+    OFFSET_PGM_LO = 0x20c,
+    OFFSET_FIRST_ARGUMENT = 0x242,
+    OFFSET_LAST_ARGUMENT = 0x24f,
+    FORCE_START_AT_000 = 1 << 2,
+};
+
+struct rig rig;
+
+struct reader {
+    bool waited;
+    bool invalidated;
+    uint32_t start[3];
+    uint64_t groups;
+};
+
+static void count_dispatch(struct reader *reader, const uint32_t *body)
+{
+    uint64_t groups = 1;
+    for (size_t axis = 0; axis < 3; axis++)
+        groups *= body[axis] - (body[3] & FORCE_START_AT_000 ? 0 : reader->start[axis]);
+
+    reader->groups += groups;
+    rig.tally.dispatches++;
+    rig.tally.waits += reader->waited;
+    rig.tally.invalidations += reader->invalidated;
+    reader->waited = false;
+    reader->invalidated = false;
+}
+
+static void count_packet(struct reader *reader, uint32_t opcode, const uint32_t *body,
+                         uint32_t length)
+{
+    if (opcode == OPCODE_DISPATCH_DIRECT)
+        count_dispatch(reader, body);
+    if (opcode == OPCODE_EVENT_WRITE)
+        reader->waited = true;
+    if (opcode == OPCODE_ACQUIRE_MEM || opcode == OPCODE_SURFACE_SYNC)
+        reader->invalidated = reader->waited;
+    if (opcode != OPCODE_SET_SH_REG)
+        return;
+
+    if (body[0] == OFFSET_START_X)
+        memcpy(reader->start, body + 1, sizeof(reader->start));
+    rig.tally.program_changes += body[0] == OFFSET_PGM_LO;
+    if (body[0] >= OFFSET_FIRST_ARGUMENT && body[0] <= OFFSET_LAST_ARGUMENT)
+        rig.tally.argument_words += length - 1;
+}
+
+static void count_packets(struct reader *reader, const struct drv_indirect_buffer *buffer)
+{
+    for (uint32_t at = 0; at < buffer->dword_count;) {
+        uint32_t header = buffer->dwords[at++];
+        uint32_t length = ((header >> 16) + 1) & 0x3fff;
+        if (header >> 30 != 3)
+            continue;
+        count_packet(reader, header >> 8 & 0xff, buffer->dwords + at, length);
+        at += length;
+    }
+    rig.tally.dwords += buffer->dword_count;
+}
+
+static void count_submission(void *context, struct drv_device *device,
+                             const struct drv_submission *submission)
+{
+    struct reader reader = { 0 };
+    (void)context;
+    (void)device;
+
+    for (uint32_t i = 0; i < submission->indirect_buffer_count; i++)
+        count_packets(&reader, &submission->indirect_buffers[i]);
+    rig.tally.submissions++;
+    rig.tally.indirect_buffers += submission->indirect_buffer_count;
+    rig.tally.regions = submission->region_count;
+    rig.tally.groups += reader.groups;
+    rig.tally.most_groups = max_u64(rig.tally.most_groups, reader.groups);
+}
+
+void rig_observe(void)
+{
+    drv_radeon_observe(rig.device, (struct drv_observer){ .submitting = count_submission });
+}
+
+int rig_open(void **state)
+{
+    struct drv_adapter adapters[DRV_MAX_ADAPTERS];
+    struct failure failure = { "there is no Radeon" };
+    uint32_t count;
+    (void)state;
+
+    rig = (struct rig){ 0 };
+    if (drv_radeon_list(adapters, &count, &failure) || count == 0 ||
+        drv_radeon_open(&adapters[0], &rig.lock, &rig.device, &failure))
+        fail_msg("%s", failure.text);
+    lock_acquire(&rig.lock);
+    return 0;
+}
+
+int rig_close(void **state)
+{
+    (void)state;
+    while (rig.program_count)
+        TRY(program_unload, rig.programs[--rig.program_count]);
+    while (rig.buffer_count)
+        TRY(buffer_destroy, rig.buffers[--rig.buffer_count]);
+    lock_release(&rig.lock);
+    TRY(close);
+    return 0;
+}
+
+void rig_check(int result, const char *file, int line)
+{
+    if (result)
+        fail_msg("%s:%d: result %d: %s", file, line, result, rig.device->failure.text);
+}
+
+void rig_finish(void)
+{
+    DO(wait, rig.device->last_ticket);
+}
+
+struct drv_buffer *rig_buffer(uint64_t bytes, enum drv_placement placement)
+{
+    assert_true(rig.buffer_count < RIG_MAX_OBJECTS);
+    DO(buffer_create, bytes, placement, &rig.buffers[rig.buffer_count]);
+    return rig.buffers[rig.buffer_count++];
+}
+
+struct drv_buffer *rig_wrap(void *memory, uint64_t bytes)
+{
+    assert_true(rig.buffer_count < RIG_MAX_OBJECTS);
+    DO(buffer_wrap, memory, bytes, &rig.buffers[rig.buffer_count]);
+    return rig.buffers[rig.buffer_count++];
+}
+
+struct drv_binding rig_bind(struct drv_buffer *buffer, uint32_t count)
+{
+    struct drv_surface surface = {
+        .buffer = buffer,
+        .width = count,
+        .height = 1,
+        .pitch = count,
+        .format = { .channel = FORMAT_INT32, .channels = 4 },
+    };
+    struct drv_binding binding;
+
+    TRY(bind, &surface, &binding);
+    return binding;
+}
+
+struct drv_program *rig_load(struct abi_kernel *kernel)
+{
+    assert_non_null(kernel);
+    assert_true(rig.program_count < RIG_MAX_OBJECTS);
+    DO(program_load, kernel, &rig.programs[rig.program_count]);
+    free(kernel);
+    return rig.programs[rig.program_count++];
+}
+
+void rig_fill(struct drv_buffer *buffer, size_t words, uint32_t first, uint32_t step)
+{
+    void *memory;
+
+    DO(buffer_map, buffer, &memory);
+    for (uint32_t i = 0; i < words; i++)
+        ((uint32_t *)memory)[i] = first + i * step;
+    DO(buffer_unmap, buffer);
+}
+
+void rig_expect(struct drv_buffer *buffer, size_t words, uint32_t first, uint32_t step)
+{
+    void *memory;
+
+    DO(buffer_map, buffer, &memory);
+    for (uint32_t i = 0; i < words; i++) {
+        uint32_t got = ((const uint32_t *)memory)[i];
+        if (got != first + i * step)
+            fail_msg("word %u is %u, not %u", i, got, first + i * step);
+    }
+    DO(buffer_unmap, buffer);
+}
+
+struct abi_kernel *idle_kernel(const char *target, struct idle_options options)
+{
+    enum {
+        TABLE_AT = 10,
+        USER_SGPRS = 16,
+        /* 96 SGPRs, which Tonga insists on, and the usual float mode. */
+        GCN_RSRC1 = 0x002c02c0,
+        RDNA_RSRC1 = 0x600c0000,
+    };
+    const struct abi_slot slots[IDLE_SLOT_COUNT] = {
+        [IDLE_INPUT] = { .kind = ABI_SLOT_INPUT, .access = ABI_READ },
+        [IDLE_OUTPUT] = { .kind = ABI_SLOT_OUTPUT, .access = ABI_WRITE },
+        [IDLE_CONSTANTS] = { .kind = ABI_SLOT_CONSTANTS,
+                             .access = options.has_constants ? ABI_READ : 0,
+                             .bytes = ABI_VECTOR_BYTES },
+    };
+    struct abi_argument arguments[4] = {
+        { IDLE_INPUT, 2, ABI_BINDING_LOAD, ABI_DESCRIPTOR_WORDS },
+        { IDLE_OUTPUT, options.uses_table ? TABLE_AT : 6, ABI_BINDING_STORE, ABI_DESCRIPTOR_WORDS },
+    };
+    uint32_t argument_count = 2;
+    if (options.uses_table)
+        arguments[argument_count++] = (struct abi_argument){ ABI_SOURCE_TABLE, 0, 0, 2 };
+    if (options.has_constants)
+        arguments[argument_count++] =
+            (struct abi_argument){ IDLE_CONSTANTS, options.uses_table ? 6 : 10, ABI_BINDING_RAW,
+                                   ABI_DESCRIPTOR_WORDS };
+
+    enum chip_generation generation = chip_find(target)->generation;
+    uint32_t end_program = generation >= CHIP_GFX11 ? 0xbfb00000 : 0xbf810000;
+    struct abi_kernel header = {
+        .stage = ABI_STAGE_COMPUTE,
+        .group_size = { options.threads ? options.threads : ABI_WAVE_LANES, 1, 1 },
+        .lds_bytes = options.lds_bytes,
+        .slot_count = IDLE_SLOT_COUNT,
+        .argument_count = argument_count,
+        .register_words = options.uses_table ? TABLE_AT : ABI_MAX_REGISTER_WORDS,
+        .table_words = options.uses_table ? ABI_DESCRIPTOR_WORDS : 0,
+        .code_bytes = sizeof(end_program),
+        .gpu = {
+            .rsrc1 = generation >= CHIP_GFX10 ? RDNA_RSRC1 : GCN_RSRC1,
+            .rsrc2 = USER_SGPRS << 1 | (options.scratch_bytes_per_wave != 0),
+            .scratch_bytes_per_wave = options.scratch_bytes_per_wave,
+        },
+    };
+    return abi_kernel_create(&header, slots, arguments, &end_program);
+}

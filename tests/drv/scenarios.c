@@ -1,0 +1,298 @@
+/* Tests that each need their own virtual Radeon. run.sh sets it up and names the test. */
+#include "rig.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    BYTES = 1024
+};
+
+/* The test's own arguments, ending with NULL. */
+static char **arguments;
+
+static struct drv_binding binding;
+static struct drv_launch launch;
+
+static void prepare_launch(void)
+{
+    static const struct drv_binding *const slots[IDLE_SLOT_COUNT] = { &binding, &binding };
+
+    binding = rig_bind(rig_buffer(BYTES, DRV_REMOTE), 1);
+    launch = (struct drv_launch){
+        .program = rig_load(idle_kernel(rig.device->adapter.target, (struct idle_options){ 0 })),
+        .bindings = slots,
+        .size = { 1, 1, 1 },
+    };
+}
+
+static void nap(long milliseconds)
+{
+    struct timespec time = { milliseconds / 1000, milliseconds % 1000 * 1000 * 1000 };
+
+    lock_release(&rig.lock);
+    nanosleep(&time, NULL);
+    lock_acquire(&rig.lock);
+}
+
+/* ---- Discovery ---- */
+
+/* Arguments: the targets, in order. */
+static void lists(void **state)
+{
+    struct drv_adapter adapters[DRV_MAX_ADAPTERS];
+    struct failure failure;
+    uint32_t count;
+    (void)state;
+
+    if (drv_radeon_list(adapters, &count, &failure))
+        fail_msg("%s", failure.text);
+    for (uint32_t i = 0; i < count; i++) {
+        struct lock lock = { 0 };
+        struct drv_device *device;
+        assert_non_null(arguments[i]);
+        assert_string_equal(adapters[i].target, arguments[i]);
+        assert_true(adapters[i].compute_units && adapters[i].timestamp_hz);
+        assert_int_equal(drv_radeon_open(&adapters[i], &lock, &device, &failure), 0);
+        device->operations.close(device);
+    }
+    assert_null(arguments[count]);
+}
+
+/* Arguments: a part of the cure, and the target of a usable Radeon, if there is one. */
+static void refuses(void **state)
+{
+    struct drv_adapter adapters[DRV_MAX_ADAPTERS];
+    struct failure failure;
+    uint32_t count;
+    (void)state;
+
+    assert_true(drv_radeon_list(adapters, &count, &failure) < 0);
+    assert_contains(failure.text, "/dev/dri/renderD");
+    assert_contains(failure.text, arguments[0]);
+    assert_int_equal(count, arguments[1] != NULL);
+    if (count)
+        assert_string_equal(adapters[0].target, arguments[1]);
+}
+
+/* ---- Losing the device: launches 1 and 2 are one submission, and 3 to 5 the next ---- */
+
+static void queue_two_submissions(void)
+{
+    prepare_launch();
+    for (uint32_t ticket = 1; ticket <= 5; ticket++) {
+        DO(launch, &launch);
+        if (ticket == 2)
+            rig_finish();
+    }
+}
+
+/* Arguments: parts of the message. */
+static void expect_sticky_loss(int result)
+{
+    assert_int_equal(result, -ENODEV);
+    for (char **part = arguments; *part; part++)
+        assert_contains(rig.device->failure.text, *part);
+
+    struct drv_buffer *buffer;
+    void *memory;
+    rig.device->failure.text[0] = '\0';
+    assert_int_equal(TRY(launch, &launch), -ENODEV);
+    assert_contains(rig.device->failure.text, "is lost");
+    assert_int_equal(TRY(poll, 1), -ENODEV);
+    assert_int_equal(TRY(wait, 1), -ENODEV);
+    assert_int_equal(TRY(flush), -ENODEV);
+    assert_int_equal(TRY(timestamp, binding.buffer, 0), -ENODEV);
+    assert_int_equal(TRY(buffer_map, binding.buffer, &memory), -ENODEV);
+    assert_int_equal(TRY(buffer_create, BYTES, DRV_LOCAL, &buffer), -ENODEV);
+}
+
+static void expect_recovery(void **state)
+{
+    rig_close(state);
+    rig_open(state);
+    prepare_launch();
+    DO(launch, &launch);
+    rig_finish();
+}
+
+static void loses_while_waiting(void **state)
+{
+    queue_two_submissions();
+    expect_sticky_loss(TRY(wait, 5));
+    expect_recovery(state);
+}
+
+static void loses_while_polling(void **state)
+{
+    int result;
+
+    queue_two_submissions();
+    while ((result = TRY(poll, 5)) == DRV_PENDING)
+        nap(1);
+    expect_sticky_loss(result);
+    expect_recovery(state);
+}
+
+static void gives_up_before_the_kernel_does(void **state)
+{
+    (void)state;
+    queue_two_submissions();
+    expect_sticky_loss(TRY(wait, 5));
+}
+
+/* ---- A busy GPU ---- */
+
+static void batches_for_a_client_that_polls(void **state)
+{
+    (void)state;
+    rig_observe();
+    prepare_launch();
+    for (uint32_t i = 0; i < 1000; i++) {
+        DO(launch, &launch);
+        assert_true(TRY(poll, rig.device->last_ticket) >= 0);
+    }
+    /* No further call, and yet all of it starts. */
+    for (uint32_t naps = 0; rig.tally.dispatches < 1000 && naps < 3000; naps++)
+        nap(10);
+    assert_int_equal(rig.tally.dispatches, 1000);
+    assert_in_range(rig.tally.submissions, 3, 100);
+}
+
+static void waits_when_the_queue_is_full(void **state)
+{
+    (void)state;
+    rig_observe();
+    prepare_launch();
+    for (uint32_t i = 0; i < 60000; i++)
+        DO(launch, &launch);
+    rig_finish();
+    assert_int_equal(rig.tally.dispatches, 60000);
+    assert_in_range(rig.tally.submissions, 9, 20);
+}
+
+static void bounds_each_submission(void **state)
+{
+    (void)state;
+    rig_observe();
+    prepare_launch();
+
+    uint64_t budget = rig.device->adapter.compute_units * UINT64_C(16384);
+    launch.size[0] = 1000;
+    launch.size[1] = 1001;
+    launch.size[2] = 13;
+    DO(launch, &launch);
+    launch.size[1] = 100;
+    launch.size[2] = 1;
+    for (uint32_t i = 0; i < 100; i++)
+        DO(launch, &launch);
+    rig_finish();
+    assert_int_equal(rig.tally.groups, 1000 * 1001 * 13 + 100 * 1000 * 100);
+    assert_in_range(rig.tally.most_groups, budget / 2, budget);
+}
+
+/* ---- Memory ---- */
+
+/* Ten times the card's memory goes through buffers that queued work holds when they are freed. */
+static void reclaims_memory_from_queued_work(void **state)
+{
+    uint64_t bytes = rig.device->adapter.local_bytes / 4;
+    struct drv_buffer *buffer;
+    (void)state;
+
+    prepare_launch();
+    for (uint32_t i = 0; i < 40; i++) {
+        DO(buffer_create, bytes, DRV_LOCAL, &buffer);
+        binding = rig_bind(buffer, 1);
+        DO(launch, &launch);
+        TRY(buffer_destroy, buffer);
+    }
+    rig_finish();
+
+    struct drv_free_memory memory;
+    DO(free_memory, &memory);
+    assert_true(memory.local_bytes > 2 * bytes);
+}
+
+static void maps_more_than_the_bar_shows(void **state)
+{
+    uint64_t bytes = 600 * MIB(1);
+    struct drv_buffer *buffer = rig_buffer(bytes, DRV_LOCAL);
+    void *memory;
+    (void)state;
+
+    assert_true(rig.device->adapter.visible_local_bytes < bytes);
+    DO(buffer_map, buffer, &memory);
+    assert_int_equal(((uint8_t *)memory)[bytes - 1], 0);
+}
+
+static void explains_memory_that_cannot_be_wrapped(void **state)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct drv_buffer *buffer;
+    (void)state;
+
+    assert_int_equal(munmap(pages + page, page), 0);
+    assert_int_equal(TRY(buffer_wrap, pages + page - 4, 8, &buffer), -EINVAL);
+    assert_contains(rig.device->failure.text, "malloc");
+    munmap(pages, page);
+}
+
+/* ---- Bring-up ---- */
+
+static void runs_raw_packets_at_a_fixed_address(void **state)
+{
+    const uint32_t write_data[] = { 0xc0033700, 0x00100500, 4, 1, 0xcafe };
+    struct drv_adapter adapter = rig.device->adapter;
+    struct failure failure;
+    uint64_t address = UINT64_C(1) << 32;
+    struct drv_buffer *clash;
+    void *memory;
+
+    rig_close(state);
+    assert_int_equal(drv_raw_open(&adapter, &rig.lock, &rig.device, &failure), 0);
+    lock_acquire(&rig.lock);
+    assert_int_equal(
+        drv_raw_buffer_create(rig.device, BYTES, DRV_REMOTE, &address, &memory, &rig.buffers[0]),
+        0);
+    rig.buffer_count = 1;
+    assert_true(drv_raw_buffer_create(rig.device, BYTES, DRV_LOCAL, &address, &memory, &clash) < 0);
+
+    for (enum drv_raw_start start = DRV_RAW_BARE; start <= DRV_RAW_PREAMBLE; start++) {
+        ((uint32_t *)memory)[1] = 0;
+        assert_int_equal(drv_raw_submit(rig.device, write_data, ARRAY_LEN(write_data), start), 0);
+        assert_int_equal(drv_raw_wait(rig.device, 60000), 0);
+        assert_int_equal(((uint32_t *)memory)[1], 0xcafe);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lists),
+        cmocka_unit_test(refuses),
+        RIG_TEST(loses_while_waiting),
+        RIG_TEST(loses_while_polling),
+        RIG_TEST(gives_up_before_the_kernel_does),
+        RIG_TEST(batches_for_a_client_that_polls),
+        RIG_TEST(waits_when_the_queue_is_full),
+        RIG_TEST(bounds_each_submission),
+        RIG_TEST(reclaims_memory_from_queued_work),
+        RIG_TEST(maps_more_than_the_bar_shows),
+        RIG_TEST(explains_memory_that_cannot_be_wrapped),
+        RIG_TEST(runs_raw_packets_at_a_fixed_address),
+    };
+
+    for (size_t i = 0; argc > 1 && i < ARRAY_LEN(tests); i++) {
+        const struct CMUnitTest chosen[] = { tests[i] };
+        arguments = argv + 2;
+        if (strcmp(tests[i].name, argv[1]) == 0)
+            return cmocka_run_group_tests(chosen, NULL, NULL);
+    }
+    print_error("usage: %s TEST [ARGUMENT...]\n", argv[0]);
+    return EXIT_FAILURE;
+}
