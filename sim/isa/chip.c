@@ -1,0 +1,89 @@
+/* Sources: Mesa's ac_gpu_info.c, ac_binary.c and register files; LLVM's AMDGPU.td. */
+#include "chip.h"
+
+#include "machine.h"
+
+static const struct generation_facts gfx8 = {
+    .generation = GFX8,
+    .declares_sgprs = true,
+    .has_ieee_mode = true,
+    .m0_limits_lds = true,
+    .min_max_keep_denormals = true,
+    .trig_range_is_limited = true,
+    .thread_count_bits = 16,
+    .scratch_size_bits = 13,
+    .scratch_size_unit = 1024,
+};
+
+static const struct generation_facts gfx9 = {
+    .generation = GFX9,
+    .declares_sgprs = true,
+    .has_ieee_mode = true,
+    .trig_range_is_limited = true,
+    .thread_count_bits = 16,
+    .scratch_size_bits = 13,
+    .scratch_size_unit = 1024,
+};
+
+static const struct generation_facts gfx10 = {
+    .generation = GFX10,
+    .has_wave32 = true,
+    .has_store_counter = true,
+    .has_ieee_mode = true,
+    .prefetched_bytes = 192,
+    .thread_count_bits = 16,
+    .scratch_size_bits = 13,
+    .scratch_size_unit = 1024,
+};
+
+static const struct generation_facts gfx11 = {
+    .generation = GFX11,
+    .has_wave32 = true,
+    .has_store_counter = true,
+    .has_scratch_base = true,
+    .packs_thread_ids = true,
+    .has_ieee_mode = true,
+    .checks_whole_payload = true,
+    .prefetched_bytes = 192,
+    .prefetch_size_bits = 6,
+    .thread_count_bits = 16,
+    .scratch_size_bits = 15,
+    .scratch_size_unit = 256,
+};
+
+static const struct generation_facts gfx12 = {
+    .generation = GFX12,
+    .has_wave32 = true,
+    .has_store_counter = true,
+    .has_scratch_base = true,
+    .packs_thread_ids = true,
+    .group_ids_in_ttmp = true,
+    .checks_whole_payload = true,
+    .prefetched_bytes = 192,
+    .prefetch_size_bits = 8,
+    .thread_count_bits = 13,
+    .scratch_size_bits = 18,
+    .scratch_size_unit = 256,
+};
+
+static const struct chip chips[] = {
+    { "gfx801", &gfx8, 256 },   { "gfx802", &gfx8, 256 },   { "gfx803", &gfx8, 256 },
+    { "gfx900", &gfx9, 256 },   { "gfx902", &gfx9, 256 },   { "gfx904", &gfx9, 256 },
+    { "gfx906", &gfx9, 256 },   { "gfx909", &gfx9, 256 },   { "gfx90c", &gfx9, 256 },
+    { "gfx1010", &gfx10, 512 }, { "gfx1011", &gfx10, 512 }, { "gfx1012", &gfx10, 512 },
+    { "gfx1013", &gfx10, 512 }, { "gfx1030", &gfx10, 512 }, { "gfx1031", &gfx10, 512 },
+    { "gfx1032", &gfx10, 512 }, { "gfx1033", &gfx10, 512 }, { "gfx1034", &gfx10, 512 },
+    { "gfx1035", &gfx10, 512 }, { "gfx1036", &gfx10, 512 }, { "gfx1100", &gfx11, 768 },
+    { "gfx1101", &gfx11, 768 }, { "gfx1102", &gfx11, 512 }, { "gfx1103", &gfx11, 512 },
+    { "gfx1150", &gfx11, 512 }, { "gfx1151", &gfx11, 768 }, { "gfx1152", &gfx11, 512 },
+    { "gfx1200", &gfx12, 768 }, { "gfx1201", &gfx12, 768 },
+};
+
+const struct chip *chip_named(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(chips); i++) {
+        if (same(chips[i].name, name))
+            return &chips[i];
+    }
+    return NULL;
+}

@@ -1,0 +1,238 @@
+#include "decode.h"
+
+#include "families.h"
+#include "numeric.h"
+#include "waits.h"
+
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
+#include <pthread.h>
+#include <stdio.h>
+
+/* Our tables use gfx10's names. These parts of a name changed for whole families. */
+static const struct {
+    const char *from, *to;
+} respellings[] = {
+    { "v_dual_", "v_" },
+    { "_num_", "_" },
+    { "_dx9_zero_", "_legacy_" },
+    { "_not0_", "n1_" },
+    { "_not1_", "n2_" },
+    { "_fmaak_", "_fma_" },
+    { "_fmamk_", "_fma_" },
+    { "_madak_", "_mad_" },
+    { "_madmk_", "_mad_" },
+    { "_legacy_f16", "_f16" },
+    { "_legacy_u16", "_u16" },
+    { "_legacy_i16", "_i16" },
+    { "_nc_u16", "_u16" },
+    { "_nc_i16", "_i16" },
+    { "_pk_rtz_", "_pkrtz_" },
+    { "_pk_norm_", "_pknorm_" },
+    { "_2addr_stride64", "2st64" },
+    { "_2addr", "2" },
+    { "s_ctz_", "s_ff1_" },
+    { "v_mad_co_", "v_mad_" },
+};
+
+/* Whole names that differ. Each holds up to and including its generation. */
+static const struct {
+    const char *from, *to;
+    enum generation last;
+} aliases[] = {
+    { "v_add_u32", "v_add_co_u32", GFX8 },
+    { "v_sub_u32", "v_sub_co_u32", GFX8 },
+    { "v_subrev_u32", "v_subrev_co_u32", GFX8 },
+    { "v_addc_u32", "v_add_co_ci_u32", GFX8 },
+    { "v_subb_u32", "v_sub_co_ci_u32", GFX8 },
+    { "v_subbrev_u32", "v_subrev_co_ci_u32", GFX8 },
+    { "v_add_u32", "v_add_nc_u32", GFX9 },
+    { "v_sub_u32", "v_sub_nc_u32", GFX9 },
+    { "v_subrev_u32", "v_subrev_nc_u32", GFX9 },
+    { "v_add_i32", "v_add_nc_i32", GFX9 },
+    { "v_sub_i32", "v_sub_nc_i32", GFX9 },
+    { "v_addc_co_u32", "v_add_co_ci_u32", GFX9 },
+    { "v_subb_co_u32", "v_sub_co_ci_u32", GFX9 },
+    { "v_subbrev_co_u32", "v_subrev_co_ci_u32", GFX9 },
+    { "v_rcp_iflag_f32", "v_rcp_f32", GFX12 },
+    { "v_clz_i32_u32", "v_ffbh_u32", GFX12 },
+    { "v_cls_i32", "v_ffbh_i32", GFX12 },
+    { "v_ctz_i32_b32", "v_ffbl_b32", GFX12 },
+    { "v_cvt_floor_i32_f32", "v_cvt_flr_i32_f32", GFX12 },
+    { "v_cvt_nearest_i32_f32", "v_cvt_rpi_i32_f32", GFX12 },
+    { "s_clz_i32_u32", "s_flbit_i32_b32", GFX12 },
+    { "s_clz_i32_u64", "s_flbit_i32_b64", GFX12 },
+    { "s_cls_i32", "s_flbit_i32", GFX12 },
+    { "s_cls_i32_i64", "s_flbit_i32_i64", GFX12 },
+    { "s_add_co_u32", "s_add_u32", GFX12 },
+    { "s_sub_co_u32", "s_sub_u32", GFX12 },
+    { "s_add_co_i32", "s_add_i32", GFX12 },
+    { "s_sub_co_i32", "s_sub_i32", GFX12 },
+    { "s_addk_co_i32", "s_addk_i32", GFX12 },
+    { "s_add_co_ci_u32", "s_addc_u32", GFX12 },
+    { "s_sub_co_ci_u32", "s_subb_u32", GFX12 },
+};
+
+static void respell(struct statement *statement)
+{
+    char name[MAX_NAME];
+    const char *rest;
+
+    for (size_t i = 0; i < LENGTH(aliases); i++) {
+        if (statement->run->facts->generation <= aliases[i].last &&
+            same(statement->name, aliases[i].from)) {
+            snprintf(statement->name, MAX_NAME, "%s", aliases[i].to);
+            return;
+        }
+    }
+    memcpy(name, statement->name, MAX_NAME);
+    if ((rest = after(name, "ds_read")))
+        snprintf(statement->name, MAX_NAME, "ds_load%s", rest);
+    else if ((rest = after(name, "ds_write")))
+        snprintf(statement->name, MAX_NAME, "ds_store%s", rest);
+    for (size_t i = 0; i < LENGTH(respellings); i++)
+        replace_in_name(statement->name, respellings[i].from, respellings[i].to);
+}
+
+static void start_llvm(void)
+{
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUDisassembler();
+}
+
+static LLVMDisasmContextRef disassembler_for(struct decoder *decoder, unsigned wave_size)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    void **disassembler = &decoder->disassemblers[wave_size == 32];
+
+    if (!*disassembler) {
+        pthread_once(&once, start_llvm);
+        *disassembler = LLVMCreateDisasmCPUFeatures(
+            "amdgcn-mesa-mesa3d", decoder->chip->name,
+            wave_size == 32 ? "+wavefrontsize32" : "+wavefrontsize64", NULL, 0, NULL, NULL);
+    }
+    return *disassembler;
+}
+
+void decoder_release(struct decoder *decoder)
+{
+    for (size_t i = 0; i < LENGTH(decoder->disassemblers); i++) {
+        if (decoder->disassemblers[i])
+            LLVMDisasmDispose(decoder->disassemblers[i]);
+    }
+}
+
+size_t disassemble(struct decoder *decoder, unsigned wave_size, const uint32_t *words, size_t size,
+                   char text[MAX_TEXT])
+{
+    LLVMDisasmContextRef disassembler = disassembler_for(decoder, wave_size);
+    uint8_t bytes[MAX_INSTRUCTION_WORDS * sizeof(*words)];
+
+    memcpy(bytes, words, size);
+    return disassembler ? LLVMDisasmInstruction(disassembler, bytes, size, 0, text, MAX_TEXT) : 0;
+}
+
+static uint16_t place_of_mnemonic(struct run *run, struct decoder *decoder, const char *mnemonic)
+{
+    uint32_t hash = 0;
+
+    for (const char *c = mnemonic; *c; c++)
+        hash = hash * 31 + (uint8_t)*c;
+    for (uint32_t probe = 0; probe < MAX_MNEMONICS; probe++) {
+        uint16_t place = (uint16_t)((hash + probe) % MAX_MNEMONICS);
+        if (!decoder->mnemonics[place][0])
+            memcpy(decoder->mnemonics[place], mnemonic, MAX_NAME);
+        if (same(decoder->mnemonics[place], mnemonic))
+            return place;
+    }
+    stop(run, ISA_OUT_OF_MEMORY, "too many different mnemonics");
+}
+
+/* Before gfx10, VCC and FLAT_SCRATCH are taken from the top of the wave's own SGPRs. */
+static void note_need(struct instruction *instruction, const struct operand *operand)
+{
+    enum {
+        UP_TO_VCC = 2,
+        UP_TO_FLAT_SCRATCH = 6
+    };
+    unsigned end = (unsigned)operand->index + operand->count;
+    uint8_t *special = &instruction->special_sgprs_needed;
+
+    if (operand->kind == OPERAND_VGPR)
+        instruction->vgprs_needed = (uint16_t)GREATER(instruction->vgprs_needed, end);
+    else if (operand->kind != OPERAND_SGPR)
+        return;
+    else if (operand->index < SGPR_GENERAL_COUNT)
+        instruction->sgprs_needed = (uint8_t)GREATER(instruction->sgprs_needed, end);
+    else if (operand->index / 2 == SGPR_VCC / 2)
+        *special = (uint8_t)GREATER(*special, UP_TO_VCC);
+    else if (operand->index / 2 == SGPR_FLAT_SCRATCH / 2)
+        *special = UP_TO_FLAT_SCRATCH;
+}
+
+static void note_registers(struct instruction *instruction, bool is_memory)
+{
+    for (unsigned i = 0; i < MAX_SOURCES; i++) {
+        note_need(instruction, &instruction->sources[i]);
+        add_to_set(&instruction->touched, &instruction->sources[i]);
+    }
+    note_need(instruction, &instruction->mask_target);
+    add_to_set(&instruction->touched, &instruction->mask_target);
+    note_need(instruction, &instruction->target);
+    /* A load may follow another into the same register; waits_issue() knows when. */
+    if (!is_memory)
+        add_to_set(&instruction->touched, &instruction->target);
+}
+
+static void bind(struct run *run, struct decoder *decoder, char *text,
+                 struct instruction *instruction)
+{
+    struct statement statement;
+
+    parse_statement(run, text, &statement);
+    respell(&statement);
+
+    bool is_memory = false;
+    if (!bind_control(&statement, instruction) && !bind_wait(&statement, instruction) &&
+        !bind_scalar(&statement, instruction) && !bind_cross_lane(&statement, instruction)) {
+        is_memory = bind_scalar_load(&statement, instruction) ||
+                    bind_buffer(&statement, instruction) || bind_flat(&statement, instruction) ||
+                    bind_lds(&statement, instruction);
+        if (!is_memory && !bind_vector(&statement, instruction))
+            violation(run, "unknown instruction");
+    }
+    check_all_taken(&statement);
+    note_registers(instruction, is_memory);
+    instruction->mnemonic = place_of_mnemonic(run, decoder, statement.mnemonic);
+}
+
+unsigned decode_text(struct run *run, struct decoder *decoder, char *text,
+                     struct instruction decoded[2])
+{
+    char *second = strstr(text, "::");
+
+    if (!second) {
+        bind(run, decoder, text, &decoded[0]);
+        return 1;
+    }
+    *second = '\0';
+    decoded[1] = decoded[0];
+    bind(run, decoder, text, &decoded[0]);
+    bind(run, decoder, second + strlen("::"), &decoded[1]);
+    pair_dual(run, decoded);
+    return 2;
+}
+
+unsigned decode(struct run *run, struct decoder *decoder, struct instruction decoded[2])
+{
+    char text[MAX_TEXT];
+
+    if (!disassembler_for(decoder, run->wave_size))
+        stop(run, ISA_OUT_OF_MEMORY, "LLVM cannot make a disassembler");
+    size_t size = disassemble(decoder, run->wave_size, decoded->words, decoded->size, text);
+    if (size == 0)
+        violation(run, "these bytes are not an instruction of a wave%u", run->wave_size);
+    decoded->size = (uint8_t)size;
+    return decode_text(run, decoder, text, decoded);
+}

@@ -1,0 +1,33 @@
+/* From machine code to instructions that can run, by way of LLVM's disassembler. */
+#ifndef SIM_ISA_DECODE_H
+#define SIM_ISA_DECODE_H
+
+#include "syntax.h"
+
+enum {
+    MAX_MNEMONICS = 2048
+};
+
+struct decoder {
+    const struct chip *chip;
+    void *disassemblers[2]; /* For wave64 and wave32; each is made when first needed. */
+    char mnemonics[MAX_MNEMONICS][MAX_NAME]; /* A hash table of those seen. */
+};
+
+void decoder_release(struct decoder *decoder);
+
+/* Returns the instruction's size in bytes, or 0 if these bytes do not start with one. */
+size_t disassemble(struct decoder *decoder, unsigned wave_size, const uint32_t *words, size_t size,
+                   char text[MAX_TEXT]);
+
+/*
+ * Decodes decoded[0], of which the address and `size` bytes of words are set and the rest is zero.
+ * Returns how many entries it filled: two for a dual instruction, else one.
+ */
+unsigned decode(struct run *run, struct decoder *decoder, struct instruction decoded[2]);
+
+/* The same for an instruction that is already text, which is cut up. */
+unsigned decode_text(struct run *run, struct decoder *decoder, char *text,
+                     struct instruction decoded[2]);
+
+#endif

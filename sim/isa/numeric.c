@@ -1,0 +1,183 @@
+#include "numeric.h"
+
+enum {
+    SMALL_BIAS = 15,
+    SMALL_MAX_EXPONENT = 31,
+    HALF_MANTISSA_BITS = 10
+};
+
+float small_float_value(uint32_t bits, unsigned mantissa_bits)
+{
+    uint32_t mantissa = field(bits, 0, mantissa_bits);
+    int exponent = (int)field(bits, mantissa_bits, 5);
+
+    if (exponent == SMALL_MAX_EXPONENT)
+        return f32_from_bits(F32_EXPONENT | mantissa << (FLT_MANT_DIG - 1 - mantissa_bits));
+    if (exponent > 0)
+        mantissa |= 1U << mantissa_bits;
+    return ldexpf((float)mantissa, GREATER(exponent, 1) - SMALL_BIAS - (int)mantissa_bits);
+}
+
+uint32_t small_float_from(double magnitude, unsigned mantissa_bits, bool toward_zero)
+{
+    uint32_t infinity = (uint32_t)SMALL_MAX_EXPONENT << mantissa_bits;
+
+    if (isnan(magnitude)) {
+        uint64_t payload = bits_of_f64(magnitude) | F64_QUIET;
+        payload >>= DBL_MANT_DIG - 1 - mantissa_bits;
+        return infinity | field((uint32_t)payload, 0, mantissa_bits);
+    }
+    if (isinf(magnitude))
+        return infinity;
+    if (magnitude == 0)
+        return 0;
+
+    /* The leading one, and a carry out of the mantissa, add themselves to the exponent field. */
+    int exponent = GREATER(ilogb(magnitude), 1 - SMALL_BIAS);
+    double steps = ldexp(magnitude, (int)mantissa_bits - exponent);
+    uint32_t bits = (uint32_t)(exponent + SMALL_BIAS - 1) << mantissa_bits;
+    bits += (uint32_t)(toward_zero ? trunc(steps) : rint(steps));
+    return LESSER(bits, infinity - toward_zero);
+}
+
+float half_value(uint32_t bits)
+{
+    float magnitude = small_float_value(bits, HALF_MANTISSA_BITS);
+    return bits & F16_SIGN ? -magnitude : magnitude;
+}
+
+uint32_t half_from(double value)
+{
+    return (signbit(value) ? F16_SIGN : 0) |
+           small_float_from(fabs(value), HALF_MANTISSA_BITS, false);
+}
+
+uint32_t half_toward_zero(double value)
+{
+    return (signbit(value) ? F16_SIGN : 0) |
+           small_float_from(fabs(value), HALF_MANTISSA_BITS, true);
+}
+
+uint32_t float_class(uint64_t bits, unsigned exponent_bits, unsigned mantissa_bits)
+{
+    /* After the NaNs, the classes run from -infinity to +infinity. */
+    enum {
+        SIGNALLING_NAN,
+        QUIET_NAN,
+        NEGATIVE_ZERO = 5,
+        POSITIVE_ZERO
+    };
+    enum {
+        ZERO,
+        DENORMAL,
+        NORMAL,
+        INFINITE
+    } size = NORMAL;
+    uint64_t mantissa = bits & low_bits(mantissa_bits);
+    uint64_t exponent = bits >> mantissa_bits & low_bits(exponent_bits);
+
+    if (exponent == 0)
+        size = mantissa ? DENORMAL : ZERO;
+    else if (exponent == low_bits(exponent_bits))
+        size = INFINITE;
+    if (size == INFINITE && mantissa)
+        return 1U << (has_bit(mantissa, mantissa_bits - 1) ? QUIET_NAN : SIGNALLING_NAN);
+    if (has_bit(bits, exponent_bits + mantissa_bits))
+        return 1U << NEGATIVE_ZERO >> size;
+    return 1U << POSITIVE_ZERO << size;
+}
+
+double sine_of_turns(double turns)
+{
+    if (turns == 0)
+        return turns;
+
+    /* Folding into a quarter turn makes the zeros exact. */
+    double angle = turns - rint(turns);
+    if (fabs(angle) > 0.25)
+        angle = copysign(0.5, angle) - angle;
+    return sin(2 * M_PI * angle);
+}
+
+double cosine_of_turns(double turns)
+{
+    return sine_of_turns(0.25 - fabs(turns - rint(turns)));
+}
+
+/*
+ * These follow AMD's pseudo-code but for three slips in it, with which the sequence that AMD's own
+ * compiler emits would not divide: div_fmas undoes the whole scale, in either direction; a huge
+ * denominator is scaled down; and div_fixup tests the quotient for overflow.
+ */
+const struct division f32_division = {
+    .bias = 127,
+    .scale = 64,
+    .near_overflow = 96,
+    .tiny_numerator = 23,
+    .underflow = -150,
+    .smallest_normal = FLT_MIN,
+};
+
+const struct division f64_division = {
+    .bias = 1023,
+    .scale = 128,
+    .near_overflow = 768,
+    .tiny_numerator = 53,
+    .underflow = -1075,
+    .smallest_normal = DBL_MIN,
+};
+
+/* The exponent field that `value` has at this width. */
+static int exponent_field(const struct division *width, double value)
+{
+    int exponent = (int)((bits_of_f64(value) & F64_EXPONENT) >> (DBL_MANT_DIG - 1));
+    return CLAMPED(exponent - f64_division.bias + width->bias, 0, 2 * width->bias + 1);
+}
+
+struct scaled division_scale(const struct division *width, double value, double denominator,
+                             double numerator)
+{
+    if (numerator == 0 || denominator == 0)
+        return (struct scaled){ NAN, false };
+
+    int up = width->scale;
+    int top = exponent_field(width, numerator);
+    bool reciprocal_is_tiny = fabs(denominator) * width->smallest_normal > 1;
+    bool quotient_is_tiny = fabs(numerator / denominator) < width->smallest_normal;
+
+    if (top - exponent_field(width, denominator) >= width->near_overflow)
+        return (struct scaled){ value == denominator ? ldexp(value, up) : value, true };
+    if (fabs(denominator) < width->smallest_normal)
+        return (struct scaled){ ldexp(value, up), false };
+    if (reciprocal_is_tiny && quotient_is_tiny)
+        return (struct scaled){ value == denominator ? ldexp(value, -up) : value, true };
+    if (reciprocal_is_tiny)
+        return (struct scaled){ ldexp(value, -up), false };
+    if (quotient_is_tiny)
+        return (struct scaled){ value == numerator ? ldexp(value, up) : value, true };
+    return (struct scaled){ top <= width->tiny_numerator ? ldexp(value, up) : value, false };
+}
+
+double division_rescale(const struct division *width, double a, double b, double quotient)
+{
+    /* The extra precision leaves the rounding of a denormal result to the last step. */
+    long double sum = fmal(a, b, quotient);
+    return (double)ldexpl(sum, fabs(quotient) >= 2 ? width->scale : -width->scale);
+}
+
+double division_fixup(const struct division *width, double quotient, double denominator,
+                      double numerator)
+{
+    double sign = !signbit(denominator) == !signbit(numerator) ? 1 : -1;
+
+    if (isnan(numerator) || isnan(denominator))
+        return f64_from_bits(bits_of_f64(isnan(numerator) ? numerator : denominator) | F64_QUIET);
+    if ((numerator == 0 && denominator == 0) || (isinf(numerator) && isinf(denominator)))
+        return f64_from_bits(F64_SIGN | F64_EXPONENT | F64_QUIET);
+    if (denominator == 0 || isinf(numerator))
+        return sign * INFINITY;
+    if (numerator == 0 || isinf(denominator) ||
+        exponent_field(width, numerator) - exponent_field(width, denominator) < width->underflow)
+        return sign * 0;
+    return isfinite(quotient) ? copysign(quotient, sign) : sign * INFINITY;
+}

@@ -1,0 +1,224 @@
+/* The functions that vector_ops.def is written in. */
+#ifndef SIM_ISA_VECTOR_MATH_H
+#define SIM_ISA_VECTOR_MATH_H
+
+#include "numeric.h"
+#include "vector_ops.h"
+
+#define RELATION(a, b) \
+    (uint32_t)((a) < (b) ? LESS : (a) == (b) ? EQUAL : (a) > (b) ? MORE : UNORDERED)
+
+INLINE uint32_t count_ones(uint32_t x)
+{
+    return (uint32_t)__builtin_popcount(x);
+}
+
+INLINE int32_t sign_extend(int32_t value, uint32_t width)
+{
+    uint32_t spare = (32 - width) & 31;
+    return width ? (int32_t)((uint32_t)value << spare) >> spare : 0;
+}
+
+INLINE uint32_t funnel_shift(uint32_t high, uint32_t low, uint32_t count)
+{
+    return high << 1 << (31 - count) | low >> count;
+}
+
+INLINE uint32_t u24(uint32_t x)
+{
+    return field(x, 0, 24);
+}
+
+INLINE int32_t i24(uint32_t x)
+{
+    return signed_field(x, 0, 24);
+}
+
+/* Bit 64 of the exact sum. */
+INLINE bool sum_is_negative(int64_t a, int64_t b)
+{
+    return (a >> 1) + (b >> 1) + (a & b & 1) < 0;
+}
+
+static inline uint32_t permute_bytes(uint64_t bytes, uint32_t selectors)
+{
+    enum {
+        FIRST_SIGN = 8,
+        ZEROS = 12
+    };
+    uint32_t result = 0;
+
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint32_t selector = field(selectors, shift, 8);
+        uint32_t byte = selector == ZEROS ? 0 : 0xff;
+        if (selector < FIRST_SIGN)
+            byte = bytes >> 8 * selector & 0xff;
+        else if (selector < ZEROS && !has_bit(bytes, 16 * (selector - FIRST_SIGN) + 15))
+            byte = 0;
+        result |= byte << shift;
+    }
+    return result;
+}
+
+static inline uint32_t sum_of_distances(uint32_t a, uint32_t b, unsigned width)
+{
+    uint32_t sum = 0;
+
+    for (unsigned shift = 0; shift < 32; shift += width)
+        sum += DISTANCE(field(a, shift, width), field(b, shift, width));
+    return sum;
+}
+
+static inline uint32_t dot_product(uint32_t a, uint32_t b, unsigned width, bool is_signed)
+{
+    uint32_t sum = 0;
+
+    for (unsigned shift = 0; shift < 32; shift += width) {
+        sum += is_signed ? (uint32_t)(signed_field(a, shift, width) * signed_field(b, shift, width))
+                         : field(a, shift, width) * field(b, shift, width);
+    }
+    return sum;
+}
+
+static inline uint32_t nonzero_bytes(uint32_t x)
+{
+    uint32_t mask = 0;
+
+    for (unsigned shift = 0; shift < 32; shift += 8)
+        mask |= field(x, shift, 8) ? 0xffU << shift : 0;
+    return mask;
+}
+
+static inline uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t round_up)
+{
+    uint32_t result = 0;
+
+    for (unsigned shift = 0; shift < 32; shift += 8)
+        result |= (field(a, shift, 8) + field(b, shift, 8) + field(round_up, shift, 1)) / 2
+                  << shift;
+    return result;
+}
+
+INLINE uint32_t with_byte(uint32_t word, uint32_t place, int64_t byte)
+{
+    return (word & ~(0xffU << 8 * place)) | (uint32_t)byte << 8 * place;
+}
+
+INLINE uint32_t halves(int64_t low, int64_t high)
+{
+    return field((uint32_t)low, 0, 16) | (uint32_t)high << 16;
+}
+
+INLINE int64_t saturated(double value, double low, double high)
+{
+    return isnan(value) ? 0 : (int64_t)CLAMPED(value, low, high);
+}
+
+INLINE int32_t f32_to_i32(float value)
+{
+    const float largest = 0x1.fffffep30F;
+    float inside = isnan(value) ? 0 : CLAMPED(value, -0x1p31F, largest);
+    return value > largest ? INT32_MAX : (int32_t)inside;
+}
+
+INLINE uint32_t f32_to_u32(float value)
+{
+    bool is_large = value >= 0x1p31F;
+    int32_t rest = f32_to_i32(is_large ? value - 0x1p31F : GREATER(value, 0));
+    return (uint32_t)rest + (is_large ? 1U << 31 : 0);
+}
+
+static inline int64_t unorm16(double value)
+{
+    return saturated(rint(value * UINT16_MAX), 0, UINT16_MAX);
+}
+
+static inline int64_t snorm16(double value)
+{
+    return saturated(rint(value * INT16_MAX), -INT16_MAX, INT16_MAX);
+}
+
+/* `kept` is the bits that a denormal keeps: all of them, or its sign. */
+INLINE uint32_t flush_f32(uint32_t bits, uint32_t kept)
+{
+    return bits & ((bits & F32_EXPONENT ? UINT32_MAX : 0) | kept);
+}
+
+INLINE float flushed(float value)
+{
+    return f32_from_bits(flush_f32(bits_of_f32(value), F32_SIGN));
+}
+
+INLINE uint32_t flush_f16(uint32_t bits, bool keeps)
+{
+    return keeps || bits & F16_EXPONENT ? bits : bits & F16_SIGN;
+}
+
+INLINE uint32_t flushed_half(uint32_t bits, const struct lanes *io)
+{
+    return flush_f16(bits, io->mode & MODE_F64_DENORMALS_OUT);
+}
+
+/* Direct3D 9's rule: zero times anything is zero. */
+INLINE float legacy_product(float a, float b)
+{
+    return ((a == 0) | (b == 0)) ? 0 : a * b;
+}
+
+INLINE float legacy_fma(float a, float b, float c)
+{
+    bool is_zero = (a == 0) | (b == 0);
+    return fmaf(is_zero ? 0 : a, is_zero ? 0 : b, c);
+}
+
+/* -0 is below +0. A NaN loses to a number, but in IEEE mode a signalling one wins, quieted. */
+#define DEFINE_SELECTION(name, real, width, is_better, tie)                    \
+    INLINE real name##_f##width(real a, real b, const struct lanes *io)        \
+    {                                                                          \
+        uint##width##_t x = bits_of_f##width(a), y = bits_of_f##width(b);      \
+        uint##width##_t signals = io->mode & MODE_IEEE ? F##width##_QUIET : 0; \
+        uint##width##_t chosen = ((is_better) | (b != b)) ? x : y;             \
+        chosen = a == b ? (tie) : chosen;                                      \
+        chosen = ((b != b) & ((~y & signals) != 0)) ? y | signals : chosen;    \
+        chosen = ((a != a) & ((~x & signals) != 0)) ? x | signals : chosen;    \
+        return f##width##_from_bits(chosen);                                   \
+    }
+
+DEFINE_SELECTION(min, float, 32, a < b, x | y)
+DEFINE_SELECTION(max, float, 32, a > b, (x & y))
+DEFINE_SELECTION(min, double, 64, a < b, x | y)
+DEFINE_SELECTION(max, double, 64, a > b, (x & y))
+
+INLINE float median_f32(float a, float b, float c, const struct lanes *io)
+{
+    float low = min_f32(a, b, io);
+    float middle = max_f32(low, min_f32(max_f32(a, b, io), c, io), io);
+    return (isunordered(a, b) | (isnan(c) != 0)) ? min_f32(low, c, io) : middle;
+}
+
+static inline double angle(double turns, const struct lanes *io)
+{
+    return io->trig_range_is_limited && isfinite(turns) && fabs(turns) > 256 ? 0 : turns;
+}
+
+static inline double mantissa_of(double value)
+{
+    int exponent;
+    return frexp(value, &exponent);
+}
+
+static inline int exponent_of(double value)
+{
+    return isfinite(value) && value != 0 ? ilogb(value) + 1 : 0;
+}
+
+/*
+ * The f64 reciprocal and roots are good to 2^29 units in the last place, and no better here, so
+ * that code which does not refine them is found out.
+ */
+static inline double estimate(double exact)
+{
+    return isnormal(exact) ? f64_from_bits(bits_of_f64(exact) & ~low_bits(28)) : exact;
+}
+
+#endif
