@@ -1,0 +1,8 @@
+FLAGS_tests/il := -Iil2llvm -Itests/il -I$(INCLUDE)
+
+IL_CASES := $(sort $(wildcard tests/il/cases/*.case))
+IL_RUNNER := $(TEST_BIN)/il-cases
+IL_RUNNER_OBJECTS := $(call objects,$(call sources,$(addprefix tests/il/,reference runner random)))
+
+$(IL_RUNNER): $(IL_RUNNER_OBJECTS) $$(IL_FRONT) $$(COMMON) | $$(PRODUCTS)
+	$(call link_program,$(CAL_LIBS) -lm)
