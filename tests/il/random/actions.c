@@ -61,13 +61,16 @@ static void write_float_source(struct generator *generator)
 static void write_operand(struct generator *generator, char kind)
 {
     static const char *const masks[] = {
-        ".x", ".y", ".z", ".w", ".x", ".y", ".xy", ".zw", ".x_z_", ".yw", ".xyz", "", ".y0", ".1__w",
+        ".x",  ".y",    ".z",  ".w",   ".x", ".y",  ".xy",
+        ".zw", ".x_z_", ".yw", ".xyz", "",   ".y0", ".1__w",
     };
     static const char *const store_masks[] = { ".x", ".xy", ".x_z_", "._yzw", ".w", "" };
     static const char *const lanes[] = { ".x", ".y", ".z", ".w" };
     static const char *const halves[] = { ".xy", ".zw" };
     static const char *const double_modifiers[] = { "", "", "_neg(y)", "_abs" };
-    static const char *const result_modifiers[] = { "", "", "", "", "_sat", "_x2", "_d4", "_x8_sat" };
+    static const char *const result_modifiers[] = {
+        "", "", "", "", "_sat", "_x2", "_d4", "_x8_sat"
+    };
     static const char *const relations[] = { "eq", "ne", "lt", "le", "gt", "ge" };
     FILE *out = generator->out;
 

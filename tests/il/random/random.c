@@ -29,7 +29,7 @@ static void write_conditional(struct generator *generator, const char *stem, boo
                               const char *tail)
 {
     static const char *const conditions[] = {
-        "iand r30.x, $v, l4.x", "iand r30.x, $v, l4.y", "ult r30.x, $v, $i",
+        "iand r30.x, $v, l4.x",       "iand r30.x, $v, l4.y",      "ult r30.x, $v, $i",
         "iand r30.x, cb0[1].y, l4.x", "ilt r30.x, cb0[2], cb0[3]",
     };
 
@@ -39,7 +39,8 @@ static void write_conditional(struct generator *generator, const char *stem, boo
         return;
     }
     write_pattern(generator, PICK(generator, conditions));
-    fprintf(generator->out, "%s_logical%s r30.x%s\n", stem, one_in(generator, 2) ? "z" : "nz", tail);
+    fprintf(generator->out, "%s_logical%s r30.x%s\n", stem, one_in(generator, 2) ? "z" : "nz",
+            tail);
 }
 
 static void write_block(struct generator *generator, struct place place, uint32_t budget);
@@ -79,7 +80,8 @@ static void write_switch(struct generator *generator, struct place place, uint32
     uint32_t first = pick(generator, CASE_VALUES);
     uint32_t default_at = pick(generator, labels + 1);
 
-    write_pattern(generator, one_in(generator, 4) ? "iand r30.x, cb0[3].w, l4.y" : "iand r30.x, $v, l4.y");
+    write_pattern(generator,
+                  one_in(generator, 4) ? "iand r30.x, cb0[3].w, l4.y" : "iand r30.x, $v, l4.y");
     fputs("switch r30.x\n", generator->out);
     place.in_switch = true;
     for (uint32_t i = 0; i < labels; i++) {
@@ -129,7 +131,8 @@ static void write_simple(struct generator *generator, struct place place)
     else if (choice < 4 && place.function)
         write_conditional(generator, "ret", false, "");
     else if (choice == 5 && place.depth > 1 && !generator->has_barriers)
-        write_conditional(generator, generator->is_pixel && one_in(generator, 2) ? "discard" : "ret", false, "");
+        write_conditional(
+            generator, generator->is_pixel && one_in(generator, 2) ? "discard" : "ret", false, "");
     else if (choice > 21 && place.function < FUNCTION_COUNT)
         write_call(generator, place);
     else if (choice < 8 && generator->has_barriers && !place.depth && !place.function)
@@ -180,8 +183,9 @@ static void write_declarations(struct generator *generator)
         fprintf(out, "dcl_literal l%u", literal);
         for (unsigned lane = 0; lane < IL_LANES; lane++)
             fprintf(out, ", %#x",
-                    literal ? next_random(&generator->state) | 1
-                            : (uint32_t)edge_value(IL_TYPE_INT, pick(generator, EDGE_COUNT), false));
+                    literal
+                        ? next_random(&generator->state) | 1
+                        : (uint32_t)edge_value(IL_TYPE_INT, pick(generator, EDGE_COUNT), false));
         fputc('\n', out);
     }
     fputs("dcl_literal l2", out);
@@ -249,7 +253,8 @@ static void write_buffers(struct generator *generator, uint32_t threads)
     write_floats(generator, IL_LANES, " ");
     fprintf(out, "@bind uav3 FLOAT32_4 %u\n", threads);
     write_floats(generator, (size_t)threads * IL_LANES, " ");
-    fprintf(out, "@bind uav4 FLOAT64_2 %u\n@expect uav3 floats +-0\n@expect uav4 doubles +-0\n", threads);
+    fprintf(out, "@bind uav4 FLOAT64_2 %u\n@expect uav3 floats +-0\n@expect uav4 doubles +-0\n",
+            threads);
 }
 
 static void write_compute_case(struct generator *generator)
@@ -262,7 +267,8 @@ static void write_compute_case(struct generator *generator)
 
     generator->group_threads = size[0] * size[1] * size[2];
     generator->has_barriers = one_in(generator, 3);
-    fprintf(generator->out, "il_cs_2_0\ndcl_num_thread_per_group %u, %u, %u\n", size[0], size[1], size[2]);
+    fprintf(generator->out, "il_cs_2_0\ndcl_num_thread_per_group %u, %u, %u\n", size[0], size[1],
+            size[2]);
     write_kernel(generator);
     fprintf(generator->out, "@grid %u\n", group_count);
     write_buffers(generator, group_count * generator->group_threads);
@@ -292,9 +298,10 @@ char *random_case(uint64_t seed)
     generator.is_pixel = one_in(&generator, 4);
     generator.has_doubles = one_in(&generator, 4);
     generator.shared_atomic = PICK(&generator, commuting);
-    fprintf(generator.out,
-            "@case seed %ju\nmdef(0)_out(1)_in(2)\nixor r0, in0, in1.yzwx\niadd out0, r0, in1\nmend\n",
-            (uintmax_t)seed);
+    fprintf(
+        generator.out,
+        "@case seed %ju\nmdef(0)_out(1)_in(2)\nixor r0, in0, in1.yzwx\niadd out0, r0, in1\nmend\n",
+        (uintmax_t)seed);
     if (generator.is_pixel)
         write_pixel_case(&generator);
     else

@@ -13,7 +13,8 @@ static uint8_t *locate(const struct il_access *access, const struct surface *sur
     return surface->bytes + access->window_start + address;
 }
 
-static uint32_t load(const struct il_access *access, const struct surface *surface, uint64_t address)
+static uint32_t load(const struct il_access *access, const struct surface *surface,
+                     uint64_t address)
 {
     const uint8_t *item = locate(access, surface, address);
     uint32_t value = 0;

@@ -222,14 +222,16 @@ struct vector access_element(const struct il_statement *statement, const struct 
                              const struct surface *surface, const struct abi_sampler *sampler)
 {
     const struct il_access *access = statement->access;
-    uint32_t x = sources[0].lane[0] + (uint32_t)(access->half_texels[0] / 2);
-    uint32_t y = access->dimensions > 1 ? sources[0].lane[1] + (uint32_t)(access->half_texels[1] / 2) : 0;
+    uint32_t position[2] = { 0 };
+
+    for (unsigned axis = 0; axis < access->dimensions && axis < ARRAY_LEN(position); axis++)
+        position[axis] = (uint32_t)((int64_t)sources[0].lane[axis] + access->half_texels[axis] / 2);
 
     switch (statement->op) {
     case IL_OP_LOAD_ELEMENT:
-        return load(surface, x, y);
+        return load(surface, position[0], position[1]);
     case IL_OP_STORE_ELEMENT:
-        store_element(surface, x, y, sources[1]);
+        store_element(surface, position[0], position[1], sources[1]);
         return broadcast(0);
     case IL_OP_RESINFO:
         return describe(access, sources[0].lane[0], surface);

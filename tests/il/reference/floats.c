@@ -54,7 +54,8 @@ uint32_t half_of_float(float value, bool truncates)
     if (!isfinite(value))
         return sign | (isnan(value) ? HALF_NAN : HALF_INFINITY);
 
-    int exponent = value != 0 && ilogbf(value) > HALF_MIN_EXPONENT ? ilogbf(value) : HALF_MIN_EXPONENT;
+    int exponent =
+        value != 0 && ilogbf(value) > HALF_MIN_EXPONENT ? ilogbf(value) : HALF_MIN_EXPONENT;
     double steps = ldexp(fabsf(value), HALF_FRACTION_BITS - exponent);
     uint32_t half = ((uint32_t)(exponent - HALF_MIN_EXPONENT) << HALF_FRACTION_BITS) +
                     (uint32_t)(truncates ? trunc(steps) : nearbyint(steps));

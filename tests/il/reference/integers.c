@@ -57,7 +57,8 @@ static uint32_t byte_distance(uint32_t a, uint32_t b)
 {
     uint32_t sum = 0;
     for (unsigned byte = 0; byte < 4; byte++)
-        sum += max_u32(byte_of(a, byte), byte_of(b, byte)) - min_u32(byte_of(a, byte), byte_of(b, byte));
+        sum += max_u32(byte_of(a, byte), byte_of(b, byte)) -
+               min_u32(byte_of(a, byte), byte_of(b, byte));
     return sum;
 }
 

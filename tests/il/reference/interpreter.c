@@ -95,7 +95,8 @@ static struct vector exchange(const struct machine *machine, const struct il_sta
     for (size_t i = 0; i < count; i++) {
         uint32_t other = steps[i].thread->in_group;
         if (other / QUAD == self / QUAD)
-            result.lane[other % QUAD] = access_memory(machine, statement, &steps[i]).lane[self % QUAD];
+            result.lane[other % QUAD] =
+                access_memory(machine, statement, &steps[i]).lane[self % QUAD];
     }
     return result;
 }
@@ -104,8 +105,8 @@ static struct vector compute(const struct il_statement *statement, const struct 
 {
     struct vector result;
 
-    if (compute_float(statement, sources, &result) || compute_integer(statement, sources, &result) ||
-        compute_wide(statement, sources, &result))
+    if (compute_float(statement, sources, &result) ||
+        compute_integer(statement, sources, &result) || compute_wide(statement, sources, &result))
         return result;
     fprintf(stderr, "the reference interpreter lacks %s\n", il_opcodes[statement->op].name);
     abort();
@@ -137,7 +138,8 @@ static void execute(const struct machine *machine, const struct il_statement *st
             result = compute(statement, step->sources);
 
         if (step->destination)
-            write_result(statement, step->destination, result, lanes_written(statement, step->sources));
+            write_result(statement, step->destination, result,
+                         lanes_written(statement, step->sources));
         step->thread->next = follow(machine->program, step);
     }
 }
@@ -192,7 +194,8 @@ static void run_group(struct machine *machine, struct thread *threads, size_t co
 
 static struct vector unflatten(uint32_t flat, const uint32_t size[3])
 {
-    return (struct vector){ { flat % size[0], flat / size[0] % size[1], flat / size[0] / size[1] } };
+    return (
+        struct vector){ { flat % size[0], flat / size[0] % size[1], flat / size[0] / size[1] } };
 }
 
 static void place_in_grid(const struct launch *launch, uint32_t group, uint32_t group_threads,
@@ -246,7 +249,9 @@ bool reference_run(const struct il_program *program, const struct launch *launch
     uint32_t groups = launch->size[0] * launch->size[1] * launch->size[2];
     size_t registers_each = register_count(program);
 
-    struct machine machine = { program, launch, surfaces, { .size = program->interface.lds_bytes }, 0 };
+    struct machine machine = {
+        program, launch, surfaces, { .size = program->interface.lds_bytes }, 0
+    };
     struct thread *threads = calloc(count, sizeof(*threads));
     struct vector *registers = calloc(count * registers_each + 1, sizeof(*registers));
     machine.lds.bytes = calloc(machine.lds.size + 1, 1);
@@ -256,7 +261,8 @@ bool reference_run(const struct il_program *program, const struct launch *launch
     for (uint32_t group = 0; group < groups; group++) {
         memset(registers, 0, count * registers_each * sizeof(*registers));
         for (uint32_t i = 0; i < count; i++) {
-            threads[i] = (struct thread){ .in_group = i, .registers = &registers[i * registers_each] };
+            threads[i] =
+                (struct thread){ .in_group = i, .registers = &registers[i * registers_each] };
             if (is_pixel)
                 place_in_domain(launch, group, &threads[i]);
             else

@@ -110,10 +110,12 @@ struct vector read_source(const struct machine *machine, const struct thread *th
     struct vector value;
 
     for (unsigned lane = 0; lane < IL_LANES; lane++)
-        value.lane[lane] = apply_float_modifiers(operand->modifiers, choices[operand->select[lane]]);
+        value.lane[lane] =
+            apply_float_modifiers(operand->modifiers, choices[operand->select[lane]]);
     for (unsigned lane = 0; lane < operand->divisor_lane; lane++)
-        value.lane[lane] = of_float(divide(as_float(value.lane[lane]),
-                                           as_float(value.lane[operand->divisor_lane]), IL_ZEROOP_MAX));
+        value.lane[lane] =
+            of_float(divide(as_float(value.lane[lane]), as_float(value.lane[operand->divisor_lane]),
+                            IL_ZEROOP_MAX));
 
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
         uint32_t *bits = &value.lane[lane];
@@ -122,10 +124,12 @@ struct vector read_source(const struct machine *machine, const struct thread *th
         if ((operand->negate >> lane & 1) && operand->type != IL_TYPE_INT64)
             *bits = operand->type == IL_TYPE_INT ? 0 - *bits : *bits ^ SIGN_BIT;
     }
-    return operand->type == IL_TYPE_INT64 && operand->negate ? of_uint64(0 - as_uint64(value)) : value;
+    return operand->type == IL_TYPE_INT64 && operand->negate ? of_uint64(0 - as_uint64(value))
+                                                             : value;
 }
 
-static struct vector apply_result_modifiers(const struct il_statement *statement, struct vector value)
+static struct vector apply_result_modifiers(const struct il_statement *statement,
+                                            struct vector value)
 {
     if (statement->scale && il_result_type(statement->op) == IL_TYPE_DOUBLE)
         return of_uint64(double_bits(ldexp(double_from_bits(as_uint64(value)), statement->scale)));

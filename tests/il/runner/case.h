@@ -15,7 +15,7 @@ enum {
 
 /* Which differences from the expected value are no fault. */
 struct latitude {
-    char type;      /* 'f' or 'd': any NaN stands for any other. 0: the bits count. */
+    char type; /* 'f' or 'd': any NaN stands for any other. 0: the bits count. */
     bool anything;
     bool zero_sign; /* Either zero stands for the other. */
     uint32_t ulps;

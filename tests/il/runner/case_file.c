@@ -131,10 +131,14 @@ static void read_launches(struct reader *reader)
 static uint8_t read_wrap(struct reader *reader)
 {
     static const char *const names[] = {
-        [ABI_WRAP_CLAMP_TO_EDGE] = "edge",    [ABI_WRAP_MIRROR_CLAMP_TO_EDGE] = "mirror-edge",
-        [ABI_WRAP_REPEAT] = "repeat",         [ABI_WRAP_MIRRORED_REPEAT] = "mirror-repeat",
-        [ABI_WRAP_CLAMP] = "clamp",           [ABI_WRAP_MIRROR_CLAMP] = "mirror-clamp",
-        [ABI_WRAP_CLAMP_TO_BORDER] = "border", [ABI_WRAP_MIRROR_CLAMP_TO_BORDER] = "mirror-border",
+        [ABI_WRAP_CLAMP_TO_EDGE] = "edge",
+        [ABI_WRAP_MIRROR_CLAMP_TO_EDGE] = "mirror-edge",
+        [ABI_WRAP_REPEAT] = "repeat",
+        [ABI_WRAP_MIRRORED_REPEAT] = "mirror-repeat",
+        [ABI_WRAP_CLAMP] = "clamp",
+        [ABI_WRAP_MIRROR_CLAMP] = "mirror-clamp",
+        [ABI_WRAP_CLAMP_TO_BORDER] = "border",
+        [ABI_WRAP_MIRROR_CLAMP_TO_BORDER] = "mirror-border",
     };
 
     for (size_t mode = 0; mode < ARRAY_LEN(names); mode++) {

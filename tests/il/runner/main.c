@@ -108,9 +108,12 @@ static bool read_seeds(const char *text, struct plan *plan)
 static bool read_options(int argc, char **argv, struct plan *plan)
 {
     static const struct option options[] = {
-        { "devices", no_argument, NULL, 'd' },      { "compile", required_argument, NULL, 'c' },
-        { "only", required_argument, NULL, 'o' },   { "no-variations", no_argument, NULL, 'n' },
-        { "random", required_argument, NULL, 'r' }, { "print", no_argument, NULL, 'p' },
+        { "devices", no_argument, NULL, 'd' },
+        { "compile", required_argument, NULL, 'c' },
+        { "only", required_argument, NULL, 'o' },
+        { "no-variations", no_argument, NULL, 'n' },
+        { "random", required_argument, NULL, 'r' },
+        { "print", no_argument, NULL, 'p' },
         { 0 },
     };
 
@@ -140,8 +143,9 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
-    if (plan.on_devices && (calInit() != CAL_RESULT_OK ||
-                            calDeviceGetCount(&plan.device_count) != CAL_RESULT_OK || !plan.device_count)) {
+    if (plan.on_devices &&
+        (calInit() != CAL_RESULT_OK || calDeviceGetCount(&plan.device_count) != CAL_RESULT_OK ||
+         !plan.device_count)) {
         fprintf(stderr, "il-cases: no device: %s\n", calGetErrorString());
         return EXIT_FAILURE;
     }

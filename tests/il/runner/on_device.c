@@ -12,8 +12,9 @@ struct session {
     CALresource resources[CASE_MAX_BINDINGS];
 };
 
-#define TRY(session, call) \
-    ((call) == CAL_RESULT_OK || case_fail((session)->test, (session)->where, "%s", calGetErrorString()))
+#define TRY(session, call)      \
+    ((call) == CAL_RESULT_OK || \
+     case_fail((session)->test, (session)->where, "%s", calGetErrorString()))
 
 static bool build_image(const struct test_case *test, const char *where, CALimage *image)
 {
@@ -59,7 +60,8 @@ static bool transfer(struct session *session, size_t index, uint8_t *bytes, bool
     if (!TRY(session, calResMap(&mapped, &pitch, resource, 0)))
         return false;
     if (pitch != surface->pitch)
-        return case_fail(session->test, session->where, "the pitch is %u, not %u", pitch, surface->pitch);
+        return case_fail(session->test, session->where, "the pitch is %u, not %u", pitch,
+                         surface->pitch);
     memcpy(uploads ? mapped : bytes, uploads ? bytes : mapped, surface->size);
     return TRY(session, calResUnmap(resource));
 }
@@ -75,7 +77,8 @@ static bool bind(struct session *session, size_t index, uint8_t *bytes)
                                            binding->initial.height, binding->format, 0)) &&
            transfer(session, index, bytes, true) &&
            TRY(session, calCtxGetMem(&memory, session->context, *resource)) &&
-           TRY(session, calModuleGetName(&name, session->context, session->module, binding->name)) &&
+           TRY(session,
+               calModuleGetName(&name, session->context, session->module, binding->name)) &&
            TRY(session, calCtxSetMem(session->context, name, memory));
 }
 
@@ -95,8 +98,10 @@ static bool set_sampler(struct session *session, unsigned number)
     bool is_linear = sampler->filter == ABI_FILTER_LINEAR;
     CALuint values[CAL_SAMPLER_PARAM_LAST][IL_LANES] = {
         [CAL_SAMPLER_PARAM_FETCH4] = { sampler->fetch4 },
-        [CAL_SAMPLER_PARAM_MIN_FILTER] = { is_linear ? CAL_SAMPLER_MIN_LINEAR : CAL_SAMPLER_MIN_NEAREST },
-        [CAL_SAMPLER_PARAM_MAG_FILTER] = { is_linear ? CAL_SAMPLER_MAG_LINEAR : CAL_SAMPLER_MAG_NEAREST },
+        [CAL_SAMPLER_PARAM_MIN_FILTER] = { is_linear ? CAL_SAMPLER_MIN_LINEAR
+                                                     : CAL_SAMPLER_MIN_NEAREST },
+        [CAL_SAMPLER_PARAM_MAG_FILTER] = { is_linear ? CAL_SAMPLER_MAG_LINEAR
+                                                     : CAL_SAMPLER_MAG_NEAREST },
         [CAL_SAMPLER_PARAM_WRAP_S] = { wraps[sampler->wrap[0]] },
         [CAL_SAMPLER_PARAM_WRAP_T] = { wraps[sampler->wrap[1]] },
     };
@@ -106,10 +111,12 @@ static bool set_sampler(struct session *session, unsigned number)
     snprintf(text, sizeof(text), "s%u", number);
     CALname name;
     CALextproc procedure;
-    bool set = TRY(session, calModuleGetName(&name, session->context, session->module, text)) &&
-               TRY(session, calExtGetProc(&procedure, CAL_EXT_SAMPLER_PARAM, "calCtxSetSamplerParams"));
+    bool set =
+        TRY(session, calModuleGetName(&name, session->context, session->module, text)) &&
+        TRY(session, calExtGetProc(&procedure, CAL_EXT_SAMPLER_PARAM, "calCtxSetSamplerParams"));
     for (unsigned key = 0; set && key < CAL_SAMPLER_PARAM_LAST; key++)
-        set = TRY(session, ((PFNCALSETSAMPLERPARAMS)procedure)(session->context, name, key, values[key]));
+        set = TRY(session,
+                  ((PFNCALSETSAMPLERPARAMS)procedure)(session->context, name, key, values[key]));
     return set;
 }
 
@@ -124,8 +131,10 @@ static bool launch_once(struct session *session)
     if (!TRY(session, calModuleGetEntry(&entry, session->context, session->module, "main")))
         return false;
     if (group[0]) {
-        CALprogramGrid grid = { entry, { group[0], group[1], group[2] },
-                                { launch->size[0], launch->size[1], launch->size[2] }, 0 };
+        CALprogramGrid grid = { entry,
+                                { group[0], group[1], group[2] },
+                                { launch->size[0], launch->size[1], launch->size[2] },
+                                0 };
         return TRY(session, calCtxRunProgramGrid(&event, session->context, &grid));
     }
     if (!session->test->has_interpolants)
@@ -134,8 +143,10 @@ static bool launch_once(struct session *session)
     CALdomainparam parameters;
     CALextproc procedure;
     memcpy(&parameters, launch->interpolants, sizeof(parameters));
-    return TRY(session, calExtGetProc(&procedure, CAL_EXT_DOMAIN_PARAMS, "calCtxRunProgramParams")) &&
-           TRY(session, ((PFNCALCTXRUNPROGRAMPARAMS)procedure)(&event, session->context, entry, &domain, &parameters));
+    return TRY(session,
+               calExtGetProc(&procedure, CAL_EXT_DOMAIN_PARAMS, "calCtxRunProgramParams")) &&
+           TRY(session, ((PFNCALCTXRUNPROGRAMPARAMS)procedure)(&event, session->context, entry,
+                                                               &domain, &parameters));
 }
 
 /* Each case opens the device anew, so that its GDS, counters and shared registers are zeros. */

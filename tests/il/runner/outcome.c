@@ -56,7 +56,8 @@ static bool is_close(uint64_t got, uint64_t want, const struct latitude *latitud
         return isnan(a) && isnan(b);
     if (a == b)
         return latitude->zero_sign;
-    return fabs(a - b) <= latitude->absolute || max_u64(got, want) - min_u64(got, want) <= latitude->ulps;
+    return fabs(a - b) <= latitude->absolute ||
+           max_u64(got, want) - min_u64(got, want) <= latitude->ulps;
 }
 
 struct report {
@@ -83,7 +84,8 @@ static void report_fault(struct report *report, const struct binding *binding, s
     size_t element = item / binding->initial.format.channels;
 
     report->faults++;
-    report->shown_for_line = expected->line && expected->line == report->last_line ? report->shown_for_line + 1 : 1;
+    report->shown_for_line =
+        expected->line && expected->line == report->last_line ? report->shown_for_line + 1 : 1;
     report->last_line = expected->line;
     if (report->shown_for_line > MOST_SHOWN_FOR_A_LINE || report->shown++ >= MOST_SHOWN_FOR_A_CASE)
         return;
@@ -94,14 +96,14 @@ static void report_fault(struct report *report, const struct binding *binding, s
               binding->name, element % binding->initial.pitch, element / binding->initial.pitch,
               "xyzw"[item % binding->initial.format.channels], (uintmax_t)got,
               value_of(got, expected->latitude.type),
-              expected->is_stated ? "the case says" : "the interpreter gives", (uintmax_t)want,
+              expected -> is_stated ? "the case says" : "the interpreter gives", (uintmax_t)want,
               value_of(want, expected->latitude.type));
     if (place.operands && expected->line)
         show_operands(&place.operands[element]);
 }
 
-static void check_binding(struct report *report, const struct binding *binding, const uint8_t *bytes,
-                          const uint8_t *reference)
+static void check_binding(struct report *report, const struct binding *binding,
+                          const uint8_t *bytes, const uint8_t *reference)
 {
     const struct surface *surface = &binding->initial;
     size_t count = surface->size / surface->format.channel_bytes;

@@ -22,7 +22,8 @@ struct word {
 
 _Noreturn void reader_fail(const struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Passes blanks and a comment, and returns the next character: a line end or NUL if none is left. */
+/* Passes blanks and a comment, and returns the next character: a line end or NUL if none is left.
+ */
 char reader_peek(struct reader *reader);
 bool reader_at_line_end(struct reader *reader);
 /* Passes empty lines too. False at the next directive, or at the end of the file. */

@@ -54,7 +54,8 @@ struct table {
 
 static const char *with_operands(struct reader *reader, const char *word, enum il_op op)
 {
-    static const char *const registers[] = { "", ", r1", ", r1, r2", ", r1, r2, r3", ", r1, r2, r3, r4" };
+    static const char *const registers[] = { "", ", r1", ", r1, r2", ", r1, r2, r3",
+                                             ", r1, r2, r3, r4" };
     enum il_type result = il_result_type(op);
     bool is_wide = result == IL_TYPE_DOUBLE || result == IL_TYPE_INT64;
     const char *mask = il_opcodes[op].shape == IL_SHAPE_VECTOR ? "" : is_wide ? ".xy" : ".x";
@@ -165,7 +166,8 @@ static struct row edge_row(const struct instruction *instruction, size_t pair)
         }
     }
     for (size_t lane = 0; lane < IL_LANES; lane++) {
-        row.result[lane] = (struct item){ .latitude = instruction->latitude, .line = instruction->line };
+        row.result[lane] =
+            (struct item){ .latitude = instruction->latitude, .line = instruction->line };
         row.result[lane].latitude.anything = !is_defined;
     }
     return row;
@@ -206,13 +208,15 @@ static void end_kernel(struct kernel *kernel)
 
 static struct binding *bind_vectors(struct kernel *kernel, const char *name, size_t count)
 {
-    return case_bind(kernel->reader->suite, kernel->test, name, "UNSIGNED_INT32_4", (uint32_t)count, 1);
+    return case_bind(kernel->reader->suite, kernel->test, name, "UNSIGNED_INT32_4", (uint32_t)count,
+                     1);
 }
 
 static void bind_results(struct kernel *kernel, size_t count)
 {
     kernel->results = bind_vectors(kernel, "g[]", count);
-    kernel->test->operands = suite_alloc(kernel->reader->suite, count, sizeof(struct table_operands));
+    kernel->test->operands =
+        suite_alloc(kernel->reader->suite, count, sizeof(struct table_operands));
 }
 
 static void expect_row(struct kernel *kernel, size_t vector, const struct row *row)
@@ -227,9 +231,11 @@ static void add_loading_kernel(struct reader *reader, const struct table *table,
     struct kernel kernel = { .reader = reader };
     size_t threads = is_uniform ? MAX_ROWS : VARYING_GROUPS * ABI_WAVE_LANES;
 
-    begin_kernel(&kernel, table, is_uniform ? "uniform" : "varying", is_uniform ? 1 : ABI_WAVE_LANES);
+    begin_kernel(&kernel, table, is_uniform ? "uniform" : "varying",
+                 is_uniform ? 1 : ABI_WAVE_LANES);
     kernel.test->launch.size[0] = is_uniform ? MAX_ROWS : VARYING_GROUPS;
-    struct binding *in = bind_vectors(&kernel, is_uniform ? "cb0" : "i0", table->count * IL_MAX_SOURCES * threads);
+    struct binding *in =
+        bind_vectors(&kernel, is_uniform ? "cb0" : "i0", table->count * IL_MAX_SOURCES * threads);
     bind_results(&kernel, table->count * threads);
     fputs(is_uniform ? "dcl_cb cb0[4096]\n" : "dcl_struct_srv_id(0) 16\n", kernel.text);
 
@@ -238,7 +244,8 @@ static void add_loading_kernel(struct reader *reader, const struct table *table,
         const struct instruction *instruction = &table->instructions[i];
         for (size_t thread = 0; thread < threads; thread++) {
             /* With few threads, a stride picks pairs from all over. */
-            size_t pair = is_uniform ? thread * (EDGE_COUNT + 3) + i : thread - instruction->row_count;
+            size_t pair =
+                is_uniform ? thread * (EDGE_COUNT + 3) + i : thread - instruction->row_count;
             struct row row = thread < instruction->row_count ? instruction->rows[thread]
                                                              : edge_row(instruction, pair);
             for (size_t source = 0; source < instruction->source_count; source++)
@@ -256,8 +263,8 @@ static void add_loading_kernel(struct reader *reader, const struct table *table,
                         "srv_struct_load_id(0) r%zu, r0\n",
                         vector * ABI_VECTOR_BYTES, source);
         }
-        fprintf(kernel.text, "mov r0, l0.x\n%s\nmov g[vAbsTidFlat.x + %zu], r0\n", instruction->text,
-                i * threads);
+        fprintf(kernel.text, "mov r0, l0.x\n%s\nmov g[vAbsTidFlat.x + %zu], r0\n",
+                instruction->text, i * threads);
     }
     end_kernel(&kernel);
 }

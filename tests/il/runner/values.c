@@ -100,9 +100,12 @@ size_t read_items(struct reader *reader, struct item *items, size_t room)
         reader_fail(reader, "there are too many values");
 
     for (size_t i = 0; i < count; i++) {
-        uint64_t bits = is_random ? next_random(&seed) : counts_up ? successor(&value, i) : value.bits;
+        uint64_t bits = is_random   ? next_random(&seed)
+                        : counts_up ? successor(&value, i)
+                                    : value.bits;
         for (size_t part = 0; part < value.items; part++)
-            *items++ = (struct item){ (uint32_t)(bits >> 32 * part), true, value.latitude, reader->line };
+            *items++ =
+                (struct item){ (uint32_t)(bits >> 32 * part), true, value.latitude, reader->line };
     }
     return count * value.items;
 }
