@@ -125,9 +125,9 @@ enum abi_binding_word {
     ABI_BINDING_RAW = 0,
     ABI_BINDING_LOAD = ABI_BINDING_RAW + ABI_DESCRIPTOR_WORDS,
     ABI_BINDING_STORE = ABI_BINDING_LOAD + ABI_DESCRIPTOR_WORDS,
-    ABI_BINDING_PITCH = ABI_BINDING_STORE + ABI_DESCRIPTOR_WORDS, /* In elements. */
-    ABI_BINDING_LAST_COLUMN, /* width - 1 as a float, rounded down */
-    ABI_BINDING_LAST_ROW,    /* height - 1, likewise */
+    ABI_BINDING_PITCH = ABI_BINDING_STORE + ABI_DESCRIPTOR_WORDS, /* In elements. With more than one row, this and the height are below 2^24. */
+    ABI_BINDING_LAST_COLUMN, /* width - 1 */
+    ABI_BINDING_LAST_ROW,    /* height - 1 */
     ABI_BINDING_WIDTH,
     ABI_BINDING_HEIGHT,
     ABI_BINDING_BYTES, /* The raw descriptor's range. */
@@ -188,6 +188,7 @@ struct abi_gpu_state {
 struct abi_host_state {
     uint32_t entry_offset;
     uint32_t workspace_bytes; /* Memory that each worker thread lends to the code. */
+    uint32_t flags;           /* enum abi_host_flag */
     uint32_t cost;            /* Rough instructions per work item; UINT32_MAX if unbounded. */
 };
 

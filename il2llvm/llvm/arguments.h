@@ -11,7 +11,10 @@ struct argument_layout {
         uint64_t weight;
         uint16_t word_count;
         uint16_t destination;
+        bool is_in_register;
     } needs[ABI_SOURCE_TABLE + 1][ABI_BINDING_WORDS];
+    uint16_t order[(ABI_SOURCE_TABLE + 1) * ABI_BINDING_WORDS]; /* Flat indices, as first asked. */
+    uint32_t need_count;
 
     struct abi_argument runs[(ABI_SOURCE_TABLE + 1) * ABI_BINDING_WORDS];
     uint32_t run_count;
@@ -35,6 +38,10 @@ static inline uint32_t arguments_find(const struct argument_layout *layout, uint
 {
     return layout->needs[source][first_word].destination;
 }
+
+/* All of a kernel's header that does not depend on its code. */
+struct abi_kernel arguments_kernel_header(const struct scalar_program *program,
+                                          const struct argument_layout *layout);
 
 /* Gives BACKEND_KERNEL. Of `header`, the caller fills in code_bytes and `gpu` or `host`. */
 int arguments_give_kernel(struct unit *unit, const struct scalar_program *program,

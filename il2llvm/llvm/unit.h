@@ -35,6 +35,9 @@ int unit_optimise(struct unit *unit, const char *passes);
 /* The bytes live until the next call or the end of the unit. Emitting spoils the module. */
 int unit_emit(struct unit *unit, LLVMCodeGenFileType kind, const uint8_t **bytes, size_t *size);
 
+/* Says so, and returns -ENOMEM. */
+int unit_out_of_memory(struct unit *unit);
+
 /* Copies `size` bytes, and a NUL, into `result`. */
 int unit_give_bytes(struct unit *unit, const void *bytes, size_t size,
                     struct backend_result *result);

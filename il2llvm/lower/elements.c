@@ -185,9 +185,11 @@ static struct vector mix(struct lowering *lowering, struct vector from, struct v
     return from;
 }
 
-static struct vector sample_footprint(struct lowering *lowering, const struct il_access *access,
+static struct vector sample_footprint(struct lowering *lowering, const struct il_statement *statement,
                                       const struct footprint footprints[AXES], bool gathers)
 {
+    const struct il_access *access = statement->access;
+    uint32_t channel = statement->value;
     struct vector texels[2][2];
     for (unsigned row = 0; row < 2; row++) {
         for (unsigned column = 0; column < 2; column++)
@@ -195,8 +197,8 @@ static struct vector sample_footprint(struct lowering *lowering, const struct il
                 fetch_texel(lowering, access, footprints[0].texels[column], footprints[1].texels[row]);
     }
     if (gathers)
-        return (struct vector){ { texels[1][0].lanes[0], texels[1][1].lanes[0],
-                                  texels[0][1].lanes[0], texels[0][0].lanes[0] } };
+        return (struct vector){ { texels[1][0].lanes[channel], texels[1][1].lanes[channel],
+                                  texels[0][1].lanes[channel], texels[0][0].lanes[channel] } };
 
     struct vector upper = mix(lowering, texels[0][0], texels[0][1], footprints[0].weight);
     if (access->dimensions == 1)
@@ -224,16 +226,21 @@ static struct vector lower_sample(struct lowering *lowering, const struct il_sta
     }
     if (is_nearest)
         return fetch_texel(lowering, access, footprints[0].texels[0], footprints[1].texels[0]);
-    return sample_footprint(lowering, access, footprints, gathers);
+    return sample_footprint(lowering, statement, footprints, gathers);
 }
 
 /* ---- Sizes ---- */
 
-static struct vector lower_resinfo(struct lowering *lowering, const struct il_access *access)
+/* Only mip level 0 has a size. */
+static struct vector lower_resinfo(struct lowering *lowering, const struct il_statement *statement)
 {
-    struct vector sizes = broadcast(INT(1));
+    const struct il_access *access = statement->access;
+    scalar_value level_exists = OP2(EQ, lower_first(lowering, &statement->sources[0]), INT(0));
+    struct vector sizes = broadcast(INT(0));
+
+    sizes.lanes[IL_SELECT_W] = INT(1);
     for (unsigned axis = 0; axis < min_u32(access->dimensions, AXES); axis++)
-        sizes.lanes[axis] = size_of(lowering, access->slot, axis);
+        sizes.lanes[axis] = OP3(SELECT, level_exists, size_of(lowering, access->slot, axis), INT(0));
     FOR_EACH_LANE (lane, access->as_integers ? 0 : IL_ALL_LANES)
         sizes.lanes[lane] = OP1(UNSIGNED_TO_FLOAT, sizes.lanes[lane]);
     return sizes;
@@ -263,7 +270,7 @@ struct vector lower_element_access(struct lowering *lowering, const struct il_st
         return (struct vector){ 0 };
     }
     case IL_OP_RESINFO:
-        return lower_resinfo(lowering, access);
+        return lower_resinfo(lowering, statement);
     case IL_OP_BUFINFO:
         return broadcast(element_count(lowering, access));
     default:

@@ -196,6 +196,11 @@ enum scalar_atomic {
     SCALAR_ATOMIC_COUNT
 };
 
+/* A hint in the `mode` of a MUL: the product is used only if the factors are below 2^24 or one is 0. */
+enum {
+    SCALAR_SHORT_FACTORS = 1
+};
+
 /* What a fence orders and publishes. */
 enum scalar_fence {
     SCALAR_FENCE_GROUP = 1, /* LDS. */
@@ -239,6 +244,11 @@ struct scalar_program {
     uint32_t *array_bytes; /* 0 for a private array that is not used. */
     uint32_t array_count;
 };
+
+static inline bool scalar_is_access(enum scalar_op op)
+{
+    return op >= SCALAR_LOAD && op <= SCALAR_ATOMIC && op != SCALAR_PART;
+}
 
 /* Whether `instruction` reads a slot that no kernel of this launch writes. */
 bool scalar_reads_fixed_memory(const struct scalar_program *program,

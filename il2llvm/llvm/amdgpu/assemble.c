@@ -1,0 +1,118 @@
+/*
+ * Assembly text to a kernel. The text becomes the module's own assembly, which LLVM puts first in
+ * the object. An empty function follows that claims as many registers, so that LLVM works out
+ * RSRC1 just as it does for compiled code.
+ */
+#include "directives.h"
+#include "limits_of_input.h"
+#include "llvm/targets.h"
+#include "target.h"
+
+#include <errno.h>
+
+#define END_LABEL "recal_end_of_code"
+
+enum {
+    /* What an allocation holds besides s0 and up: VCC, FLAT_SCRATCH and XNACK_MASK. */
+    MAX_SPECIAL_SGPRS = 6,
+    MAX_PLAIN_SGPRS = 102,
+};
+
+static void claim_registers(struct unit *unit, const struct abi_kernel *header)
+{
+    LLVMValueRef function = amdgpu_add_kernel(unit, header->group_size, NULL, 0);
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    uint32_t sgprs = max_u32(header->gpu.sgprs, 2 * MAX_SPECIAL_SGPRS) - MAX_SPECIAL_SGPRS;
+    char clobbers[64];
+    int length = snprintf(clobbers, sizeof(clobbers), "~{v%u},~{s%u},~{vcc}", header->gpu.vgprs - 1,
+                          min_u32(sgprs, MAX_PLAIN_SGPRS) - 1);
+
+    LLVMValueRef claim = LLVMGetInlineAsm(type, "", 0, clobbers, (size_t)length, true, false,
+                                          LLVMInlineAsmDialectATT, false);
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMBuildCall2(unit->builder, type, claim, NULL, 0, "");
+    LLVMBuildRetVoid(unit->builder);
+}
+
+static int read_text(struct unit *unit, const struct chip *chip, const struct backend_request *request,
+                     struct parsed_directives *parsed)
+{
+    static const char ending[] = "\n.text\n" END_LABEL ":\n";
+    if (request->length > LIMIT_SOURCE_BYTES)
+        return FAIL(unit->failure, -E2BIG, "the assembly is longer than the limit of 16 MiB");
+    if (memchr(request->text, '\0', request->length))
+        return FAIL(unit->failure, -EINVAL, "the assembly holds a NUL byte, so it is not text");
+
+    char *text = ARENA_NEW(&unit->arena, char, request->length + 1);
+    if (!text || !parsed)
+        return unit_out_of_memory(unit);
+    memcpy(text, request->text, request->length);
+
+    int error = directives_parse(text, parsed, unit->failure);
+    if (error)
+        return error;
+    if (parsed->description.chip && parsed->description.chip != chip)
+        return FAIL(unit->failure, -EINVAL, "the assembly is for %s, not for %s",
+                    parsed->description.chip->name, chip->name);
+
+    LLVMSetModuleInlineAsm2(unit->module, text, request->length);
+    LLVMAppendModuleInlineAsm(unit->module, ending, sizeof(ending) - 1);
+    return 0;
+}
+
+/* LLVM's messages then start with the line, as the IL parser's do. */
+static void drop_file_name(struct failure *failure)
+{
+    static const char name[] = "<inline asm>:";
+    size_t length = sizeof(name) - 1;
+    if (strncmp(failure->text, name, length) == 0)
+        memmove(failure->text, failure->text + length, strlen(failure->text + length) + 1);
+}
+
+static int give_kernel(struct unit *unit, const struct kernel_description *description,
+                       struct abi_kernel header, const struct amdgpu_code *code,
+                       struct backend_result *result)
+{
+    struct object_symbol end;
+    if (!object_find_symbol(&code->object, END_LABEL, &end) || end.entry.st_value == 0 ||
+        end.entry.st_value > code->size)
+        return FAIL(unit->failure, -EINVAL, "the assembly holds no instruction");
+
+    header.code_bytes = (uint32_t)end.entry.st_value;
+    result->bytes = abi_kernel_create(&header, description->slots, description->arguments, code->bytes);
+    result->size = abi_kernel_size(&header);
+    return result->bytes ? abi_kernel_check(result->bytes, result->size, unit->failure) : unit_out_of_memory(unit);
+}
+
+int amdgpu_assemble(struct unit *unit, const struct chip *chip, const struct backend_request *request,
+                    struct backend_result *result)
+{
+    const struct amdgpu_facts *facts = amdgpu_facts_of(chip);
+    struct parsed_directives *parsed = ARENA_NEW(&unit->arena, struct parsed_directives, 1);
+    if (request->output == BACKEND_LLVM_IR)
+        return FAIL(unit->failure, -EINVAL, "assembly has no LLVM IR");
+
+    int error = read_text(unit, chip, request, parsed);
+    if (!error)
+        error = amdgpu_set_target(unit, chip);
+    if (error)
+        return error;
+
+    const struct kernel_description *description = &parsed->description;
+    struct abi_kernel header = description->header;
+    struct amdgpu_code code;
+    claim_registers(unit, &header);
+    error = amdgpu_emit_code(unit, facts, description->group_ids, &header, &code);
+    if (error) {
+        drop_file_name(unit->failure);
+        return error;
+    }
+
+    if (request->output == BACKEND_ASSEMBLY)
+        return unit_give_bytes(unit, request->text, request->length, result);
+    if (request->output == BACKEND_OBJECT)
+        return unit_give_bytes(unit, code.object.bytes, code.object.size, result);
+
+    amdgpu_set_scratch(facts, description->header.gpu.scratch_bytes_per_wave / ABI_WAVE_LANES, &header.gpu);
+    return give_kernel(unit, description, header, &code, result);
+}

@@ -1,0 +1,101 @@
+/* What the files that turn a scalar program into LLVM IR for a Radeon share. */
+#ifndef IL2LLVM_LLVM_AMDGPU_EMITTER_H
+#define IL2LLVM_LLVM_AMDGPU_EMITTER_H
+
+#include "llvm/arguments.h"
+#include "llvm/arithmetic.h"
+#include "target.h"
+
+enum address_space {
+    ADDRESS_SPACE_LDS = 3,
+    ADDRESS_SPACE_CONSTANT = 4,
+};
+
+enum fence_kind {
+    FENCE_WAVE, /* Binds the compiler only. */
+    FENCE_LDS_RELEASE,
+    FENCE_LDS_ACQUIRE,
+    FENCE_GROUP_RELEASE,
+    FENCE_GROUP_ACQUIRE,
+    FENCE_DEVICE_RELEASE,
+    FENCE_DEVICE_ACQUIRE,
+    FENCE_KIND_COUNT
+};
+
+struct emitter {
+    struct unit *unit;
+    LLVMBuilderRef builder;
+    const struct scalar_program *program;
+    const struct amdgpu_facts *facts;
+    struct argument_layout *layout;
+    LLVMTypeRef i32;
+    LLVMTypeRef f32;
+
+    LLVMValueRef function;
+    LLVMValueRef table; /* NULL if all arguments are in registers. */
+    LLVMValueRef registers[ABI_MAX_REGISTER_WORDS];
+    uint32_t group_id_axes; /* A bit for each that the code takes. */
+    LLVMValueRef group_ids[3];
+    LLVMValueRef local_ids[3];
+    LLVMValueRef pixel[2];
+
+    /* For each instruction. A LOAD or FETCH has none: its PARTs look in `words`. */
+    LLVMValueRef *values;
+    LLVMValueRef (*words)[SCALAR_LANES];
+    LLVMValueRef *variables;
+    LLVMValueRef *arrays;
+    LLVMValueRef lds;
+
+    LLVMValueRef fences[FENCE_KIND_COUNT]; /* Models to copy; made at the first need. */
+    unsigned unfenced_lds_accesses;        /* enum abi_access bits */
+};
+
+static inline LLVMValueRef emit_u32(const struct emitter *emitter, uint64_t value)
+{
+    return LLVMConstInt(emitter->i32, (uint32_t)value, false);
+}
+
+/* ---- entry.c ---- */
+
+/* Lays out the arguments, adds the function, and leaves the builder where the program starts. */
+void emit_entry(struct emitter *emitter);
+LLVMValueRef emit_input(struct emitter *emitter, const struct scalar_instruction *instruction);
+/* The descriptor through which `instruction` reaches its slot. */
+LLVMValueRef emit_descriptor(struct emitter *emitter, const struct scalar_instruction *instruction);
+
+/* ---- operations.c ---- */
+
+LLVMValueRef emit_arithmetic(struct emitter *emitter, const struct scalar_instruction *instruction);
+LLVMValueRef emit_clock(struct emitter *emitter);
+LLVMValueRef emit_quad_read(struct emitter *emitter, const struct scalar_instruction *instruction);
+/* To be called after the optimiser. */
+void emit_native_conversions(struct emitter *emitter);
+
+/* ---- buffers.c, locals.c: a LOAD or FETCH fills `words`, and gives NULL like a store ---- */
+
+LLVMValueRef emit_slot_access(struct emitter *emitter, const struct scalar_instruction *instruction,
+                              LLVMValueRef words[SCALAR_LANES]);
+LLVMValueRef emit_local_access(struct emitter *emitter, const struct scalar_instruction *instruction,
+                               LLVMValueRef words[SCALAR_LANES]);
+
+/* Some lanes that lie side by side. */
+struct run {
+    unsigned first;
+    unsigned count;
+};
+
+/* Takes the lowest run out of `lanes`. */
+struct run emit_take_run(const struct emitter *emitter, unsigned *lanes);
+/* An I32 for one lane, else a vector. */
+LLVMTypeRef emit_run_type(const struct emitter *emitter, struct run run);
+LLVMValueRef emit_join(struct emitter *emitter, const struct scalar_instruction *store, struct run run);
+void emit_split(struct emitter *emitter, LLVMValueRef loaded, struct run run,
+                LLVMValueRef words[SCALAR_LANES]);
+
+/* ---- fences.c ---- */
+
+void emit_fence(struct emitter *emitter, const struct scalar_instruction *instruction);
+/* To be called before each access to LDS. `access` has enum abi_access bits. */
+void emit_lockstep_order(struct emitter *emitter, unsigned access);
+
+#endif

@@ -1,0 +1,219 @@
+/* A scalar program to Radeon code: the walk over the instructions, and the steps after it. */
+#include "emitter.h"
+#include "listing.h"
+#include "llvm/targets.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#define SIMPLIFY "instcombine<no-verify-fixpoint>,simplifycfg"
+
+/* The scalar program arrives folded and free of dead code, which leaves LLVM little to do. */
+static const char passes_without_loops[] = "function(sroa,early-cse," SIMPLIFY ",infer-alignment)";
+static const char passes_with_loops[] =
+    "function(sroa,early-cse," SIMPLIFY ",loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),"
+    "correlated-propagation,loop-unroll<O3>,sroa,early-cse," SIMPLIFY ",infer-alignment)";
+
+/* The blocks of an IF, LOOP or BLOCK. */
+struct region {
+    LLVMBasicBlockRef other; /* The second arm of an IF, or the top of a LOOP. */
+    LLVMBasicBlockRef after;
+};
+
+static LLVMBasicBlockRef new_block(struct emitter *emitter)
+{
+    return LLVMAppendBasicBlockInContext(emitter->unit->context, emitter->function, "");
+}
+
+/* Ends the current block with a jump to `target`, unless a BREAK has ended it, and starts `next`. */
+static void move_on(struct emitter *emitter, LLVMBasicBlockRef target, LLVMBasicBlockRef next)
+{
+    LLVMBasicBlockRef current = LLVMGetInsertBlock(emitter->builder);
+    if (!LLVMGetBasicBlockTerminator(current))
+        LLVMBuildBr(emitter->builder, target);
+    LLVMMoveBasicBlockAfter(next, current);
+    LLVMPositionBuilderAtEnd(emitter->builder, next);
+}
+
+static void emit_control(struct emitter *emitter, struct region *regions, uint32_t index)
+{
+    const struct scalar_instruction *code = emitter->program->code;
+    const struct scalar_instruction *instruction = &code[index];
+    struct region *own = &regions[index];
+    struct region *named = &regions[instruction->object];
+
+    if (emitter->lds)
+        emitter->unfenced_lds_accesses = ABI_READ | ABI_WRITE;
+
+    switch (instruction->op) {
+    case SCALAR_IF: {
+        LLVMBasicBlockRef first_arm = new_block(emitter);
+        own->after = new_block(emitter);
+        own->other = code[instruction->object].op == SCALAR_ELSE ? new_block(emitter) : own->after;
+        *named = *own;
+        LLVMBuildCondBr(emitter->builder, emitter->values[instruction->operands[0]], first_arm, own->other);
+        move_on(emitter, first_arm, first_arm);
+        break;
+    }
+    case SCALAR_ELSE:
+        move_on(emitter, own->after, own->other);
+        break;
+    case SCALAR_LOOP:
+        *own = (struct region){ new_block(emitter), new_block(emitter) };
+        move_on(emitter, own->other, own->other);
+        break;
+    case SCALAR_BLOCK:
+        own->after = new_block(emitter);
+        break;
+    case SCALAR_BREAK:
+        LLVMBuildBr(emitter->builder, named->after);
+        break;
+    default:
+        move_on(emitter, code[instruction->object].op == SCALAR_LOOP ? named->other : named->after, named->after);
+    }
+}
+
+static LLVMValueRef emit_instruction(struct emitter *emitter, uint32_t index)
+{
+    const struct scalar_instruction *instruction = &emitter->program->code[index];
+    enum scalar_op op = instruction->op;
+
+    if (scalar_ops[op].class == SCALAR_ARITHMETIC)
+        return emit_arithmetic(emitter, instruction);
+    if (scalar_ops[op].class == SCALAR_INPUT)
+        return emit_input(emitter, instruction);
+    if (scalar_is_access(op) && instruction->space == SCALAR_SPACE_SLOT)
+        return emit_slot_access(emitter, instruction, emitter->words[index]);
+    if (scalar_is_access(op))
+        return emit_local_access(emitter, instruction, emitter->words[index]);
+
+    switch (op) {
+    case SCALAR_CLOCK:
+        return emit_clock(emitter);
+    case SCALAR_QUAD_READ:
+        return emit_quad_read(emitter, instruction);
+    case SCALAR_GET:
+        return LLVMBuildLoad2(emitter->builder, arithmetic_type(emitter->unit, instruction->type, 0),
+                              emitter->variables[instruction->object], "");
+    case SCALAR_SET:
+        return LLVMBuildStore(emitter->builder, emitter->values[instruction->operands[0]],
+                              emitter->variables[instruction->object]);
+    default:
+        emit_fence(emitter, instruction);
+        return NULL;
+    }
+}
+
+/* Makes LLVM say which IL line each instruction comes from. Returns the scope of those lines. */
+static LLVMMetadataRef describe_source(struct emitter *emitter)
+{
+    static const char name[] = "IL";
+    static const char version_key[] = "Debug Info Version";
+    const size_t length = sizeof(name) - 1;
+    LLVMModuleRef module = emitter->unit->module;
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(module);
+
+    LLVMMetadataRef file = LLVMDIBuilderCreateFile(builder, name, length, "", 0);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC, file, "", 0, true, "", 0, 0, "", 0,
+                                   LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
+    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
+    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, file, name, length, "", 0, file, 0, type, false,
+                                                        true, 0, LLVMDIFlagZero, true);
+    LLVMSetSubprogram(emitter->function, scope);
+    LLVMDIBuilderFinalize(builder);
+    LLVMDisposeDIBuilder(builder);
+    LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorWarning, version_key, sizeof(version_key) - 1,
+                      LLVMValueAsMetadata(emit_u32(emitter, LLVMDebugMetadataVersion())));
+    return scope;
+}
+
+static int emit_function(struct emitter *emitter, bool with_lines)
+{
+    const struct scalar_program *program = emitter->program;
+    struct unit *unit = emitter->unit;
+    struct region *regions = ARENA_NEW(&unit->arena, struct region, program->length);
+
+    emitter->layout = ARENA_NEW(&unit->arena, struct argument_layout, 1);
+    emitter->values = ARENA_NEW(&unit->arena, LLVMValueRef, program->length);
+    emitter->words = arena_alloc(&unit->arena, program->length, sizeof(*emitter->words));
+    emitter->variables = ARENA_NEW(&unit->arena, LLVMValueRef, program->variable_count + 1);
+    emitter->arrays = ARENA_NEW(&unit->arena, LLVMValueRef, program->array_count + 1);
+    if (!regions || !emitter->layout || !emitter->values || !emitter->words || !emitter->variables ||
+        !emitter->arrays)
+        return unit_out_of_memory(unit);
+
+    emit_entry(emitter);
+    LLVMMetadataRef scope = with_lines ? describe_source(emitter) : NULL;
+    bool has_loop = false;
+    for (uint32_t i = 1; i < program->length; i++) {
+        const struct scalar_instruction *instruction = &program->code[i];
+        if (scope) {
+            LLVMSetCurrentDebugLocation2(
+                emitter->builder, LLVMDIBuilderCreateDebugLocation(unit->context, instruction->line, 0, scope, NULL));
+        }
+        has_loop |= instruction->op == SCALAR_LOOP;
+        if (scalar_ops[instruction->op].class == SCALAR_CONTROL)
+            emit_control(emitter, regions, i);
+        else
+            emitter->values[i] = emit_instruction(emitter, i);
+    }
+    LLVMBuildRetVoid(emitter->builder);
+
+    int error = unit_optimise(unit, has_loop ? passes_with_loops : passes_without_loops);
+    if (!error)
+        emit_native_conversions(emitter);
+    return error;
+}
+
+/* The listing starts with what the object tells, so the code is generated twice. */
+static int give_listing(struct emitter *emitter, const struct chip *chip,
+                        const struct backend_request *request, struct backend_result *result)
+{
+    struct unit *unit = emitter->unit;
+    LLVMModuleRef unspoilt = LLVMCloneModule(unit->module);
+    struct kernel_description description = {
+        .chip = chip,
+        .header = arguments_kernel_header(emitter->program, emitter->layout),
+        .slots = emitter->program->interface->slots,
+        .arguments = emitter->layout->runs,
+        .group_ids = emitter->group_id_axes,
+    };
+    struct amdgpu_code code;
+    int error = amdgpu_emit_code(unit, emitter->facts, description.group_ids, &description.header, &code);
+    if (error)
+        return error;
+
+    unit->module = unspoilt;
+    return listing_give(unit, &description, request, result);
+}
+
+int amdgpu_generate(struct unit *unit, const struct scalar_program *program, const struct chip *chip,
+                    const struct backend_request *request, struct backend_result *result)
+{
+    struct emitter emitter = {
+        .unit = unit,
+        .builder = unit->builder,
+        .program = program,
+        .facts = amdgpu_facts_of(chip),
+        .i32 = arithmetic_type(unit, SCALAR_I32, 0),
+        .f32 = arithmetic_type(unit, SCALAR_F32, 0),
+    };
+    int error = amdgpu_set_target(unit, chip);
+    if (!error)
+        error = emit_function(&emitter, request->output == BACKEND_ASSEMBLY);
+    if (error)
+        return error;
+
+    if (request->output == BACKEND_ASSEMBLY)
+        return give_listing(&emitter, chip, request, result);
+    if (request->output != BACKEND_KERNEL)
+        return unit_give_output(unit, request->output, result);
+
+    struct abi_kernel header = arguments_kernel_header(program, emitter.layout);
+    struct amdgpu_code code;
+    error = amdgpu_emit_code(unit, emitter.facts, emitter.group_id_axes, &header, &code);
+    if (error)
+        return error;
+
+    header.code_bytes = code.size;
+    return arguments_give_kernel(unit, program, emitter.layout, header, code.bytes, result);
+}

@@ -1,0 +1,222 @@
+#include "unit.h"
+
+#include <errno.h>
+#include <llvm-c/Analysis.h>
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdlib.h>
+
+struct guard {
+    struct unit unit;
+    jmp_buf escape;
+};
+
+/* The handler is global to libLLVM, which the program may be using too. */
+static _Thread_local struct guard *active_guard;
+
+static void on_fatal_error(const char *reason)
+{
+    if (active_guard) {
+        failure_print(active_guard->unit.failure, "LLVM gave up: %s", reason);
+        longjmp(active_guard->escape, 1);
+    }
+}
+
+/* Without a handler LLVM would exit; with one it goes on, and claims success. */
+static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *data)
+{
+    struct unit *unit = data;
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError || unit->has_error)
+        return;
+
+    char *description = LLVMGetDiagInfoDescription(diagnostic);
+    failure_print(unit->failure, "%s", description ? description : "LLVM reported an error");
+    LLVMDisposeMessage(description);
+    unit->has_error = true;
+}
+
+static void initialise_llvm(void)
+{
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    LLVMInstallFatalErrorHandler(on_fatal_error);
+}
+
+static int work_and_dispose(struct unit *unit, int (*work)(struct unit *unit, void *data),
+                            void *data)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise_llvm);
+
+    unit->context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(unit->context, on_diagnostic, unit);
+    unit->module = LLVMModuleCreateWithNameInContext("kernel", unit->context);
+    unit->builder = LLVMCreateBuilderInContext(unit->context);
+
+    int error = work(unit, data);
+
+    if (unit->emitted)
+        LLVMDisposeMemoryBuffer(unit->emitted);
+    LLVMDisposeBuilder(unit->builder);
+    LLVMContextDispose(unit->context); /* And with it every module. */
+    if (unit->machine)
+        LLVMDisposeTargetMachine(unit->machine);
+    return error;
+}
+
+/* After a fatal error LLVM's objects are in no state to be destroyed, and are abandoned. */
+static int run_guarded(struct guard *guard, int (*work)(struct unit *unit, void *data), void *data)
+{
+    if (setjmp(guard->escape))
+        return -EIO;
+    return work_and_dispose(&guard->unit, work, data);
+}
+
+int unit_run(int (*work)(struct unit *unit, void *data), void *data, struct failure *failure)
+{
+    struct guard guard = { .unit.failure = failure };
+
+    active_guard = &guard;
+    int error = run_guarded(&guard, work, data);
+    active_guard = NULL;
+    arena_release(&guard.unit.arena);
+    return error;
+}
+
+/* Disposes of `message`. */
+static int fail_with_message(struct unit *unit, const char *what, char *message)
+{
+    failure_print(unit->failure, "%s: %s", what, message);
+    LLVMDisposeMessage(message);
+    return -EIO;
+}
+
+int unit_set_target(struct unit *unit, const char *triple, const char *cpu, const char *features)
+{
+    LLVMTargetRef target;
+    char *message;
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
+        return fail_with_message(unit, "this LLVM lacks the target", message);
+
+    unit->machine = LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelDefault,
+                                            LLVMRelocPIC, LLVMCodeModelDefault);
+    if (!unit->machine)
+        return FAIL(unit->failure, -EIO, "LLVM cannot generate code for %s", cpu);
+
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
+    LLVMSetModuleDataLayout(unit->module, layout);
+    LLVMDisposeTargetData(layout);
+    LLVMSetTarget(unit->module, triple);
+    return 0;
+}
+
+int unit_optimise(struct unit *unit, const char *passes)
+{
+    char *message = NULL;
+    if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))
+        return fail_with_message(unit, "recal made invalid LLVM IR; please report it", message);
+    LLVMDisposeMessage(message);
+
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(unit->module, passes, unit->machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error) {
+        message = LLVMGetErrorMessage(error);
+        failure_print(unit->failure, "LLVM's optimiser failed: %s", message);
+        LLVMDisposeErrorMessage(message);
+        return -EIO;
+    }
+    return unit->has_error ? -EINVAL : 0;
+}
+
+int unit_emit(struct unit *unit, LLVMCodeGenFileType kind, const uint8_t **bytes, size_t *size)
+{
+    if (unit->emitted)
+        LLVMDisposeMemoryBuffer(unit->emitted);
+    unit->emitted = NULL;
+
+    char *message;
+    if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, kind, &message,
+                                            &unit->emitted))
+        return fail_with_message(unit, "LLVM's code generator failed", message);
+
+    *bytes = (const uint8_t *)LLVMGetBufferStart(unit->emitted);
+    *size = LLVMGetBufferSize(unit->emitted);
+    return unit->has_error ? -EINVAL : 0;
+}
+
+int unit_out_of_memory(struct unit *unit)
+{
+    return FAIL(unit->failure, -ENOMEM, "out of memory while compiling the kernel");
+}
+
+int unit_give_bytes(struct unit *unit, const void *bytes, size_t size,
+                    struct backend_result *result)
+{
+    char *copy = malloc(size + 1);
+    if (!copy)
+        return unit_out_of_memory(unit);
+
+    memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    *result = (struct backend_result){ copy, size };
+    return 0;
+}
+
+int unit_give_output(struct unit *unit, enum backend_output output, struct backend_result *result)
+{
+    if (output == BACKEND_LLVM_IR) {
+        char *text = LLVMPrintModuleToString(unit->module);
+        int error = text ? unit_give_bytes(unit, text, strlen(text), result) : unit_out_of_memory(unit);
+        LLVMDisposeMessage(text);
+        return error;
+    }
+
+    const uint8_t *bytes;
+    size_t size;
+    int error = unit_emit(unit, output == BACKEND_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile,
+                          &bytes, &size);
+    return error ? error : unit_give_bytes(unit, bytes, size, result);
+}
+
+LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloads,
+                       unsigned overload_count, LLVMValueRef *arguments, unsigned argument_count)
+{
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    if (!id)
+        on_fatal_error(name);
+
+    LLVMValueRef function = LLVMGetIntrinsicDeclaration(unit->module, id, overloads, overload_count);
+    return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,
+                          argument_count, "");
+}
+
+LLVMValueRef unit_call_like(struct unit *unit, const char *name, LLVMValueRef *arguments,
+                            unsigned argument_count)
+{
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]);
+    return unit_call(unit, name, &type, 1, arguments, argument_count);
+}
+
+void unit_add_attribute(struct unit *unit, LLVMValueRef function, LLVMAttributeIndex index,
+                        const char *name, uint64_t value)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(unit->context, kind, value));
+}
+
+void unit_add_text_attribute(struct unit *unit, LLVMValueRef function, const char *name,
+                             const char *value)
+{
+    LLVMAttributeRef attribute = LLVMCreateStringAttribute(
+        unit->context, name, (unsigned)strlen(name), value, (unsigned)strlen(value));
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute);
+}
