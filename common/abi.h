@@ -125,9 +125,11 @@ enum abi_binding_word {
     ABI_BINDING_RAW = 0,
     ABI_BINDING_LOAD = ABI_BINDING_RAW + ABI_DESCRIPTOR_WORDS,
     ABI_BINDING_STORE = ABI_BINDING_LOAD + ABI_DESCRIPTOR_WORDS,
-    ABI_BINDING_PITCH = ABI_BINDING_STORE + ABI_DESCRIPTOR_WORDS, /* In elements. With more than one row, this and the height are below 2^24. */
-    ABI_BINDING_LAST_COLUMN, /* width - 1 */
-    ABI_BINDING_LAST_ROW,    /* height - 1 */
+    ABI_BINDING_PITCH =
+        ABI_BINDING_STORE + ABI_DESCRIPTOR_WORDS, /* In elements. With more than one row, this and
+                                                     the height are below 2^24. */
+    ABI_BINDING_LAST_COLUMN,                      /* width - 1 */
+    ABI_BINDING_LAST_ROW,                         /* height - 1 */
     ABI_BINDING_WIDTH,
     ABI_BINDING_HEIGHT,
     ABI_BINDING_BYTES, /* The raw descriptor's range. */

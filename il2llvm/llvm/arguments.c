@@ -106,8 +106,10 @@ void arguments_place(struct argument_layout *layout, uint32_t max_register_words
 
     bool passes_table = max_register_words && registers_for(all) > max_register_words;
     uint32_t reserved = passes_table ? ADDRESS_WORDS : 0;
-    struct demand chosen = choose_registers(layout, (struct demand){ 0, reserved }, max_register_words);
-    struct demand rest = { all.descriptors - chosen.descriptors, all.words + reserved - chosen.words };
+    struct demand chosen =
+        choose_registers(layout, (struct demand){ 0, reserved }, max_register_words);
+    struct demand rest = { all.descriptors - chosen.descriptors,
+                           all.words + reserved - chosen.words };
     layout->register_words = registers_for(chosen);
     layout->table_words = rest.descriptors * ABI_DESCRIPTOR_WORDS + rest.words;
     if (passes_table)
@@ -121,7 +123,8 @@ void arguments_place(struct argument_layout *layout, uint32_t max_register_words
             if (!need->word_count)
                 continue;
 
-            need->destination = take_place(need->is_in_register ? &registers : &table, need->word_count);
+            need->destination =
+                take_place(need->is_in_register ? &registers : &table, need->word_count);
             add_run(layout, (struct abi_argument){ (uint16_t)source, need->destination,
                                                    (uint16_t)word, need->word_count });
         }

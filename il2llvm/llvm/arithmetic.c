@@ -25,9 +25,12 @@ static const LLVMOpcode binary_opcodes[SCALAR_OP_COUNT] = {
 };
 
 static const LLVMOpcode cast_opcodes[SCALAR_OP_COUNT] = {
-    [SCALAR_BITCAST] = LLVMBitCast,        [SCALAR_LOW] = LLVMTrunc,
-    [SCALAR_SIGNED_TO_FLOAT] = LLVMSIToFP, [SCALAR_UNSIGNED_TO_FLOAT] = LLVMUIToFP,
-    [SCALAR_WIDEN] = LLVMFPExt,            [SCALAR_NARROW] = LLVMFPTrunc,
+    [SCALAR_BITCAST] = LLVMBitCast,
+    [SCALAR_LOW] = LLVMTrunc,
+    [SCALAR_SIGNED_TO_FLOAT] = LLVMSIToFP,
+    [SCALAR_UNSIGNED_TO_FLOAT] = LLVMUIToFP,
+    [SCALAR_WIDEN] = LLVMFPExt,
+    [SCALAR_NARROW] = LLVMFPTrunc,
 };
 
 static const LLVMIntPredicate integer_predicates[SCALAR_OP_COUNT] = {
@@ -43,14 +46,22 @@ static const LLVMRealPredicate float_predicates[SCALAR_OP_COUNT] = {
 };
 
 static const char *const intrinsics[SCALAR_OP_COUNT] = {
-    [SCALAR_SMIN] = "llvm.smin",      [SCALAR_SMAX] = "llvm.smax",
-    [SCALAR_UMIN] = "llvm.umin",      [SCALAR_UMAX] = "llvm.umax",
-    [SCALAR_FUNNEL] = "llvm.fshr",    [SCALAR_POPCOUNT] = "llvm.ctpop",
-    [SCALAR_REVERSE] = "llvm.bitreverse", [SCALAR_FMA] = "llvm.fma",
-    [SCALAR_FABS] = "llvm.fabs",      [SCALAR_FMIN] = "llvm.minnum",
-    [SCALAR_FMAX] = "llvm.maxnum",    [SCALAR_FLOOR] = "llvm.floor",
-    [SCALAR_SQRT] = "llvm.sqrt",      [SCALAR_FMAD] = "llvm.fmuladd",
-    [SCALAR_CEIL] = "llvm.ceil",      [SCALAR_TRUNC] = "llvm.trunc",
+    [SCALAR_SMIN] = "llvm.smin",
+    [SCALAR_SMAX] = "llvm.smax",
+    [SCALAR_UMIN] = "llvm.umin",
+    [SCALAR_UMAX] = "llvm.umax",
+    [SCALAR_FUNNEL] = "llvm.fshr",
+    [SCALAR_POPCOUNT] = "llvm.ctpop",
+    [SCALAR_REVERSE] = "llvm.bitreverse",
+    [SCALAR_FMA] = "llvm.fma",
+    [SCALAR_FABS] = "llvm.fabs",
+    [SCALAR_FMIN] = "llvm.minnum",
+    [SCALAR_FMAX] = "llvm.maxnum",
+    [SCALAR_FLOOR] = "llvm.floor",
+    [SCALAR_SQRT] = "llvm.sqrt",
+    [SCALAR_FMAD] = "llvm.fmuladd",
+    [SCALAR_CEIL] = "llvm.ceil",
+    [SCALAR_TRUNC] = "llvm.trunc",
     [SCALAR_ROUND_EVEN] = "llvm.roundeven",
 };
 
@@ -83,8 +94,8 @@ LLVMValueRef arithmetic_constant(struct unit *unit, enum scalar_type type, unsig
 {
     bool is_float = type == SCALAR_F32 || type == SCALAR_F64;
     enum scalar_type integer = type >= SCALAR_I64 ? SCALAR_I64 : SCALAR_I32;
-    LLVMValueRef value =
-        LLVMConstInt(element_type(unit, is_float ? integer : type), bits & scalar_all_ones(type), false);
+    LLVMValueRef value = LLVMConstInt(element_type(unit, is_float ? integer : type),
+                                      bits & scalar_all_ones(type), false);
     if (is_float)
         value = LLVMConstBitCast(value, element_type(unit, type));
     if (!width)
@@ -123,7 +134,8 @@ static LLVMValueRef call2(const struct operation *operation, const char *name, L
 
 static LLVMValueRef high_word(const struct operation *operation, LLVMValueRef wide)
 {
-    LLVMValueRef shifted = LLVMBuildLShr(operation->builder, wide, wide_constant(operation, 32), "");
+    LLVMValueRef shifted =
+        LLVMBuildLShr(operation->builder, wide, wide_constant(operation, 32), "");
     return cast(operation, LLVMTrunc, shifted, SCALAR_I32);
 }
 
@@ -154,7 +166,8 @@ static LLVMValueRef unless_zero(const struct operation *operation, LLVMValueRef 
                                 LLVMValueRef result)
 {
     LLVMValueRef is_zero = LLVMBuildIsNull(operation->builder, tested, "");
-    return LLVMBuildSelect(operation->builder, is_zero, constant(operation, UINT64_MAX), result, "");
+    return LLVMBuildSelect(operation->builder, is_zero, constant(operation, UINT64_MAX), result,
+                           "");
 }
 
 static LLVMValueRef divide(const struct operation *operation, LLVMOpcode opcode)
@@ -172,7 +185,8 @@ static LLVMValueRef divide(const struct operation *operation, LLVMOpcode opcode)
 static LLVMValueRef count_zeros(const struct operation *operation, const char *name)
 {
     LLVMValueRef zero_is_poison = arithmetic_constant(operation->unit, SCALAR_BOOL, 0, false);
-    return unless_zero(operation, operation->a, call2(operation, name, operation->a, zero_is_poison));
+    return unless_zero(operation, operation->a,
+                       call2(operation, name, operation->a, zero_is_poison));
 }
 
 /* ---- Floats ---- */
@@ -182,10 +196,11 @@ static LLVMValueRef fraction(const struct operation *operation)
     LLVMBuilderRef builder = operation->builder;
     LLVMValueRef a = operation->a;
     uint64_t one = operation->type == SCALAR_F64 ? double_bits(1) : float_bits(1);
-    LLVMValueRef rest = LLVMBuildFSub(builder, a, unit_call_like(operation->unit, "llvm.floor", &a, 1), "");
+    LLVMValueRef rest =
+        LLVMBuildFSub(builder, a, unit_call_like(operation->unit, "llvm.floor", &a, 1), "");
     LLVMValueRef below_one = constant(operation, one - 1);
-    return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOGT, rest, below_one, ""), below_one,
-                           rest, "");
+    return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOGT, rest, below_one, ""),
+                           below_one, rest, "");
 }
 
 /* 2^exponent, for an I32 exponent of a normal double. */
@@ -194,7 +209,8 @@ static LLVMValueRef power_of_two(const struct operation *operation, LLVMValueRef
     LLVMBuilderRef builder = operation->builder;
     LLVMValueRef wide = cast(operation, LLVMSExt, exponent, SCALAR_I64);
     LLVMValueRef biased = LLVMBuildAdd(builder, wide, wide_constant(operation, DOUBLE_BIAS), "");
-    LLVMValueRef bits = LLVMBuildShl(builder, biased, wide_constant(operation, DOUBLE_FRACTION_BITS), "");
+    LLVMValueRef bits =
+        LLVMBuildShl(builder, biased, wide_constant(operation, DOUBLE_FRACTION_BITS), "");
     return cast(operation, LLVMBitCast, bits, SCALAR_F64);
 }
 
@@ -206,11 +222,13 @@ static LLVMValueRef scale(const struct operation *operation)
 {
     LLVMValueRef lowest = arithmetic_constant(operation->unit, SCALAR_I32, operation->width,
                                               (uint32_t)(1 - DOUBLE_BIAS));
-    LLVMValueRef highest = arithmetic_constant(operation->unit, SCALAR_I32, operation->width, DOUBLE_BIAS);
+    LLVMValueRef highest =
+        arithmetic_constant(operation->unit, SCALAR_I32, operation->width, DOUBLE_BIAS);
     LLVMValueRef rest = operation->b;
     LLVMValueRef steps[3];
     for (size_t i = 0; i < ARRAY_LEN(steps); i++) {
-        steps[i] = call2(operation, "llvm.smin", call2(operation, "llvm.smax", rest, lowest), highest);
+        steps[i] =
+            call2(operation, "llvm.smin", call2(operation, "llvm.smax", rest, lowest), highest);
         rest = LLVMBuildSub(operation->builder, rest, steps[i], "");
     }
 
@@ -219,7 +237,6 @@ static LLVMValueRef scale(const struct operation *operation)
         value = LLVMBuildFMul(operation->builder, value, power_of_two(operation, steps[i]), "");
     return value;
 }
-
 
 static LLVMValueRef multiply_with_zero_rule(const struct operation *operation)
 {
@@ -241,7 +258,8 @@ static LLVMValueRef reciprocal(const struct operation *operation, LLVMValueRef v
 static LLVMValueRef to_integer(const struct operation *operation, const char *name)
 {
     LLVMValueRef a = operation->a;
-    LLVMTypeRef types[] = { arithmetic_type(operation->unit, SCALAR_I32, operation->width), LLVMTypeOf(a) };
+    LLVMTypeRef types[] = { arithmetic_type(operation->unit, SCALAR_I32, operation->width),
+                            LLVMTypeOf(a) };
     return unit_call(operation->unit, name, types, 2, &a, 1);
 }
 
@@ -304,7 +322,8 @@ LLVMValueRef arithmetic_build(struct unit *unit, const struct scalar_instruction
     LLVMValueRef given[3] = { 0 };
     for (unsigned i = 0; i < count; i++)
         given[i] = operands[i];
-    struct operation operation = { unit, unit->builder, instruction->type, width, given[0], given[1], given[2] };
+    struct operation operation = { unit,     unit->builder, instruction->type, width,
+                                   given[0], given[1],      given[2] };
 
     if (op == SCALAR_CONSTANT)
         return constant(&operation, instruction->immediate);

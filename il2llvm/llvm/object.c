@@ -10,7 +10,8 @@ static bool holds(size_t size, uint64_t offset, uint64_t length)
 static Elf64_Shdr section_header(const struct object *object, uint32_t index)
 {
     Elf64_Shdr header;
-    memcpy(&header, object->bytes + object->header.e_shoff + index * sizeof(header), sizeof(header));
+    memcpy(&header, object->bytes + object->header.e_shoff + index * sizeof(header),
+           sizeof(header));
     return header;
 }
 
@@ -38,7 +39,8 @@ static bool is_sound(const struct object *object)
 
     for (uint32_t i = 0; i < object->section_count; i++) {
         Elf64_Shdr section = section_header(object, i);
-        if (section.sh_type != SHT_NOBITS && !holds(object->size, section.sh_offset, section.sh_size))
+        if (section.sh_type != SHT_NOBITS &&
+            !holds(object->size, section.sh_offset, section.sh_size))
             return false;
     }
     return true;

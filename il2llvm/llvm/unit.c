@@ -175,7 +175,8 @@ int unit_give_output(struct unit *unit, enum backend_output output, struct backe
 {
     if (output == BACKEND_LLVM_IR) {
         char *text = LLVMPrintModuleToString(unit->module);
-        int error = text ? unit_give_bytes(unit, text, strlen(text), result) : unit_out_of_memory(unit);
+        int error =
+            text ? unit_give_bytes(unit, text, strlen(text), result) : unit_out_of_memory(unit);
         LLVMDisposeMessage(text);
         return error;
     }
@@ -194,7 +195,8 @@ LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloa
     if (!id)
         on_fatal_error(name);
 
-    LLVMValueRef function = LLVMGetIntrinsicDeclaration(unit->module, id, overloads, overload_count);
+    LLVMValueRef function =
+        LLVMGetIntrinsicDeclaration(unit->module, id, overloads, overload_count);
     return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,
                           argument_count, "");
 }

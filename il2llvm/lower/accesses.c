@@ -119,7 +119,8 @@ static scalar_value lower_byte_atomic(struct lowering *lowering,
     enum il_atomic kind = statement->access->atomic;
     struct address address = statement_address(lowering, statement);
     scalar_value c = lower_first(lowering, &statement->sources[2]);
-    scalar_value d = statement->source_count > 3 ? lower_first(lowering, &statement->sources[3]) : 0;
+    scalar_value d =
+        statement->source_count > 3 ? lower_first(lowering, &statement->sources[3]) : 0;
 
     if (kind == IL_ATOMIC_CMP_XCHG)
         return lower_atomic(lowering, address, SCALAR_ATOMIC_COMPARE_EXCHANGE, d, c);
@@ -168,7 +169,8 @@ static struct vector lower_owned_read(struct lowering *lowering,
     const struct il_access *access = statement->access;
     struct vector a =
         lower_source(lowering, &statement->sources[0], 1U << IL_SELECT_X | 1U << IL_SELECT_Y);
-    struct address address = owned_address(lowering, access, a.lanes[IL_SELECT_X], a.lanes[IL_SELECT_Y]);
+    struct address address =
+        owned_address(lowering, access, a.lanes[IL_SELECT_X], a.lanes[IL_SELECT_Y]);
     struct vector value = lower_load(lowering, address, IL_ALL_LANES);
     return access->neighbor_exchange ? transpose_quad(lowering, value) : value;
 }
@@ -176,7 +178,8 @@ static struct vector lower_owned_read(struct lowering *lowering,
 static void lower_owned_write(struct lowering *lowering, const struct il_statement *statement)
 {
     scalar_value thread = lower_input(lowering, SCALAR_LOCAL_FLAT_ID, 0);
-    struct address address = owned_address(lowering, statement->access, thread, INT(statement->value));
+    struct address address =
+        owned_address(lowering, statement->access, thread, INT(statement->value));
     store_masked(lowering, statement, address, &statement->sources[0]);
 }
 

@@ -1,4 +1,5 @@
-/* Statements that address elements: loads, typed stores, and the sampler, which is all arithmetic. */
+/* Statements that address elements: loads, typed stores, and the sampler, which is all arithmetic.
+ */
 #include "lowering.h"
 
 enum {
@@ -78,7 +79,7 @@ static scalar_value addressed_element(struct lowering *lowering,
     struct vector a = lower_source(lowering, &statement->sources[0], XY_LANES);
 
     for (unsigned axis = 0; axis < AXES; axis++)
-        a.lanes[axis] = OP2(ADD, a.lanes[axis], INT(access->half_texels[axis] / 2));
+        a.lanes[axis] = OP2(ADD, a.lanes[axis], INT((int32_t)access->half_texels[axis] / 2));
     scalar_value row = access->dimensions == 2 ? a.lanes[IL_SELECT_Y] : 0;
     return lower_checked_element(lowering, access->slot, a.lanes[IL_SELECT_X], row);
 }
@@ -127,7 +128,8 @@ static scalar_value texel_coordinate(struct lowering *lowering, const struct il_
                                      unsigned axis, scalar_value coordinate)
 {
     if (access->normalized)
-        coordinate = OP2(FMUL, coordinate, OP1(UNSIGNED_TO_FLOAT, size_of(lowering, access->slot, axis)));
+        coordinate =
+            OP2(FMUL, coordinate, OP1(UNSIGNED_TO_FLOAT, size_of(lowering, access->slot, axis)));
     if (access->half_texels[axis])
         coordinate = OP2(FADD, coordinate, FLOAT((float)access->half_texels[axis] / 2));
     return coordinate;
@@ -185,7 +187,8 @@ static struct vector mix(struct lowering *lowering, struct vector from, struct v
     return from;
 }
 
-static struct vector sample_footprint(struct lowering *lowering, const struct il_statement *statement,
+static struct vector sample_footprint(struct lowering *lowering,
+                                      const struct il_statement *statement,
                                       const struct footprint footprints[AXES], bool gathers)
 {
     const struct il_access *access = statement->access;
@@ -193,8 +196,8 @@ static struct vector sample_footprint(struct lowering *lowering, const struct il
     struct vector texels[2][2];
     for (unsigned row = 0; row < 2; row++) {
         for (unsigned column = 0; column < 2; column++)
-            texels[row][column] =
-                fetch_texel(lowering, access, footprints[0].texels[column], footprints[1].texels[row]);
+            texels[row][column] = fetch_texel(lowering, access, footprints[0].texels[column],
+                                              footprints[1].texels[row]);
     }
     if (gathers)
         return (struct vector){ { texels[1][0].lanes[channel], texels[1][1].lanes[channel],
@@ -220,7 +223,8 @@ static struct vector lower_sample(struct lowering *lowering, const struct il_sta
         scalar_value coordinate = texel_coordinate(lowering, access, axis, a.lanes[axis]);
         enum abi_wrap wrap = sampler->wrap[axis];
         if (is_nearest)
-            footprints[axis].texels[0] = nearest_texel(lowering, access->slot, axis, wrap, coordinate);
+            footprints[axis].texels[0] =
+                nearest_texel(lowering, access->slot, axis, wrap, coordinate);
         else
             footprints[axis] = footprint_of(lowering, access->slot, axis, wrap, coordinate);
     }
@@ -240,7 +244,8 @@ static struct vector lower_resinfo(struct lowering *lowering, const struct il_st
 
     sizes.lanes[IL_SELECT_W] = INT(1);
     for (unsigned axis = 0; axis < min_u32(access->dimensions, AXES); axis++)
-        sizes.lanes[axis] = OP3(SELECT, level_exists, size_of(lowering, access->slot, axis), INT(0));
+        sizes.lanes[axis] =
+            OP3(SELECT, level_exists, size_of(lowering, access->slot, axis), INT(0));
     FOR_EACH_LANE (lane, access->as_integers ? 0 : IL_ALL_LANES)
         sizes.lanes[lane] = OP1(UNSIGNED_TO_FLOAT, sizes.lanes[lane]);
     return sizes;
@@ -250,7 +255,8 @@ static scalar_value element_count(struct lowering *lowering, const struct il_acc
 {
     uint32_t slot = access->slot;
     if (access->stride)
-        return OP2(UDIV, lower_binding_word(lowering, slot, ABI_BINDING_BYTES), INT(access->stride));
+        return OP2(UDIV, lower_binding_word(lowering, slot, ABI_BINDING_BYTES),
+                   INT(access->stride));
 
     scalar_value width = size_of(lowering, slot, 0);
     return OP2(MUL, width, size_of(lowering, slot, 1));

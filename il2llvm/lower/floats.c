@@ -115,8 +115,9 @@ static scalar_value arc_tangent(struct lowering *lowering, scalar_value a)
 {
     /* atan(x) / x in powers of x * x, to 2e-8 on [0, 1]: Abramowitz and Stegun, 4.4.49. */
     static const float coefficients[] = {
-        0.0028662257F, -0.0161657367F, 0.0429096138F,  -0.0752896400F, 0.1065626393F,
-        -0.1420889944F, 0.1999355085F, -0.3333314528F, 1,
+        0.0028662257F,  -0.0161657367F, 0.0429096138F,
+        -0.0752896400F, 0.1065626393F,  -0.1420889944F,
+        0.1999355085F,  -0.3333314528F, 1,
     };
     scalar_value is_steep = OP2(FLT, FLOAT(1), OP1(FABS, a));
     scalar_value slope = OP3(SELECT, is_steep, OP1(RCP, a), a);

@@ -100,8 +100,8 @@ struct vector lower_system_value(struct lowering *lowering, enum il_system_value
     case IL_SYSTEM_FLAT_THREAD:
         return broadcast(flat_thread_id(lowering));
     case IL_SYSTEM_TIMER: {
-        scalar_value time =
-            scalar_emit(&lowering->builder, (struct scalar_instruction){ SCALAR_CLOCK, .type = SCALAR_I64 });
+        scalar_value time = scalar_emit(
+            &lowering->builder, (struct scalar_instruction){ SCALAR_CLOCK, .type = SCALAR_I64 });
         value.lanes[IL_SELECT_X] = OP1(LOW, time);
         value.lanes[IL_SELECT_Y] = OP1(HIGH, time);
         return value;

@@ -130,7 +130,8 @@ static void lower_cmov(struct lowering *lowering, const struct il_statement *sta
 static bool updates_shared_temp(const struct il_statement *statement)
 {
     const struct il_operand *destination = &statement->destination;
-    if (destination->file != IL_FILE_SHARED_TEMP || il_opcodes[statement->op].shape == IL_SHAPE_MEMORY)
+    if (destination->file != IL_FILE_SHARED_TEMP ||
+        il_opcodes[statement->op].shape == IL_SHAPE_MEMORY)
         return false;
 
     for (unsigned i = 0; i < statement->source_count; i++) {
@@ -252,7 +253,8 @@ static void create_registers(struct lowering *lowering)
         if (lowering->program->array_bytes[number])
             clear_array(lowering, number);
         else
-            lowering->array_variables[number] = new_registers(lowering, source->arrays[number].length);
+            lowering->array_variables[number] =
+                new_registers(lowering, source->arrays[number].length);
     }
 }
 

@@ -58,14 +58,19 @@ struct address {
 #define OP2(op, a, b) scalar_op2(&lowering->builder, SCALAR_##op, a, b)
 #define OP3(op, a, b, c) scalar_op3(&lowering->builder, SCALAR_##op, a, b, c)
 #define AS(type, value) scalar_as(&lowering->builder, SCALAR_##type, value)
-#define INT(value) scalar_constant(&lowering->builder, SCALAR_I32, (uint32_t)(value))
+#define INT(value) lower_word(lowering, (uint32_t)(value))
 #define FLOAT(value) scalar_constant(&lowering->builder, SCALAR_F32, float_bits(value))
 #define DOUBLE(value) scalar_constant(&lowering->builder, SCALAR_F64, double_bits(value))
 #define BOOL(value) scalar_constant(&lowering->builder, SCALAR_BOOL, value)
 
-#define FOR_EACH_LANE(lane, mask)                     \
+#define FOR_EACH_LANE(lane, mask)                        \
     for (unsigned lane = 0; (lane) < IL_LANES; (lane)++) \
         if ((mask) >> (lane) & 1)
+
+static inline scalar_value lower_word(struct lowering *lowering, uint32_t bits)
+{
+    return scalar_constant(&lowering->builder, SCALAR_I32, bits);
+}
 
 static inline struct vector broadcast(scalar_value value)
 {

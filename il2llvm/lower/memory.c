@@ -4,7 +4,8 @@
 /* How many values of the index keep `lane` inside the window. */
 static uint32_t index_limit(struct lowering *lowering, struct address address, unsigned lane)
 {
-    uint64_t end = (uint64_t)address.offset + (uint64_t)lane * SCALAR_WORD_BYTES + address.item_bytes;
+    uint64_t end =
+        (uint64_t)address.offset + (uint64_t)lane * SCALAR_WORD_BYTES + address.item_bytes;
     if (end > address.window_bytes)
         return 0;
     if (address.stride == 0)
@@ -141,7 +142,8 @@ scalar_value lower_atomic(struct lowering *lowering, struct address address,
 
     uint32_t old = scalar_new_variable(builder, SCALAR_I32);
     scalar_set(builder, old, INT(0));
-    scalar_open(builder, SCALAR_IF, OP2(ULT, address.index, INT(index_limit(lowering, address, 0))));
+    scalar_open(builder, SCALAR_IF,
+                OP2(ULT, address.index, INT(index_limit(lowering, address, 0))));
     scalar_set(builder, old, scalar_emit(builder, atomic));
     scalar_end(builder);
     return scalar_get(builder, old);

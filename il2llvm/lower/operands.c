@@ -71,7 +71,8 @@ static struct vector read_constants(struct lowering *lowering, const struct il_o
     uint32_t length = lowering->source->interface.slots[operand->number].bytes / ABI_VECTOR_BYTES;
     scalar_value is_inside = OP2(ULT, address.index, INT(length));
 
-    address.index = OP3(SELECT, is_inside, address.index, INT(ABI_MAX_BUFFER_BYTES / ABI_VECTOR_BYTES));
+    address.index =
+        OP3(SELECT, is_inside, address.index, INT(ABI_MAX_BUFFER_BYTES / ABI_VECTOR_BYTES));
     return lower_load(lowering, address, IL_ALL_LANES);
 }
 
@@ -89,7 +90,8 @@ struct vector lower_read(struct lowering *lowering, const struct il_operand *ope
     if (lives_in_variables(lowering, operand)) {
         uint32_t first = first_variable(lowering, operand);
         FOR_EACH_LANE (lane, wanted)
-            value.lanes[lane] = first == NO_VARIABLE ? INT(0) : scalar_get(&lowering->builder, first + lane);
+            value.lanes[lane] =
+                first == NO_VARIABLE ? INT(0) : scalar_get(&lowering->builder, first + lane);
         return value;
     }
 
@@ -204,7 +206,8 @@ static scalar_value apply_sign(struct lowering *lowering, const struct il_operan
     value = scalar_as(builder, is_integer ? integer_type : float_type, value);
     if (!is_negated)
         return value;
-    return is_integer ? OP2(SUB, scalar_constant(builder, integer_type, 0), value) : OP1(FNEG, value);
+    return is_integer ? OP2(SUB, scalar_constant(builder, integer_type, 0), value)
+                      : OP1(FNEG, value);
 }
 
 struct vector lower_source(struct lowering *lowering, const struct il_operand *source,

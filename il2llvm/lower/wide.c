@@ -32,7 +32,8 @@ struct vector lower_split_double(struct lowering *lowering, scalar_value value)
     scalar_value is_tiny = OP2(EQ, biased, INT(0));
     scalar_value is_not_finite = OP2(EQ, biased, INT(EXPONENT_MASK));
 
-    scalar_value exponent = OP3(SELECT, is_tiny, INT(0), OP2(SUB, biased, INT(EXPONENT_OF_ONE_HALF)));
+    scalar_value exponent =
+        OP3(SELECT, is_tiny, INT(0), OP2(SUB, biased, INT(EXPONENT_OF_ONE_HALF)));
     scalar_value fraction = OP2(AND, high, INT(~(EXPONENT_MASK << EXPONENT_SHIFT)));
     scalar_value top = OP2(OR, fraction, INT(EXPONENT_OF_ONE_HALF << EXPONENT_SHIFT));
     top = OP3(SELECT, is_tiny, OP2(AND, high, INT(INT32_MIN)), top);
@@ -52,7 +53,8 @@ scalar_value lower_wide(struct lowering *lowering, const struct il_statement *st
     scalar_value b = sources[1];
     if (direct_ops[statement->op]) {
         scalar_value result = scalar_op3(builder, direct_ops[statement->op], a, b, sources[2]);
-        return scalar_type_of(builder, result) == SCALAR_BOOL ? lower_mask(lowering, result) : result;
+        return scalar_type_of(builder, result) == SCALAR_BOOL ? lower_mask(lowering, result)
+                                                              : result;
     }
 
     switch (statement->op) {
@@ -69,7 +71,8 @@ scalar_value lower_wide(struct lowering *lowering, const struct il_statement *st
     case IL_OP_DMOVC:
         return OP3(SELECT, OP2(NE, a, INT(0)), b, sources[2]);
     case IL_OP_DRCP:
-        return lower_zeroop(lowering, statement->zeroop, a, OP2(FDIV, DOUBLE(1), a), DOUBLE(DBL_MAX));
+        return lower_zeroop(lowering, statement->zeroop, a, OP2(FDIV, DOUBLE(1), a),
+                            DOUBLE(DBL_MAX));
     case IL_OP_DRSQ:
         return lower_zeroop(lowering, statement->zeroop, a, OP2(FDIV, DOUBLE(1), OP1(SQRT, a)),
                             DOUBLE(DBL_MAX));

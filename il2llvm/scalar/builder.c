@@ -235,7 +235,8 @@ static void end_stretch(struct scalar_builder *builder)
         struct scalar_cached_variable *cached = &builder->variables.items[variable];
         struct scalar_instruction set = { SCALAR_SET, .object = variable };
 
-        set.operands[0] = scalar_as(builder, builder->variable_types.items[variable], cached->value);
+        set.operands[0] =
+            scalar_as(builder, builder->variable_types.items[variable], cached->value);
         append(builder, set);
         cached->is_dirty = false;
     }
@@ -248,7 +249,8 @@ static void end_stretch(struct scalar_builder *builder)
 static uint32_t append_control(struct scalar_builder *builder, enum scalar_op op, uint32_t object,
                                scalar_value condition)
 {
-    struct scalar_instruction control = { (uint8_t)op, .object = object, .operands = { condition } };
+    struct scalar_instruction control = { (uint8_t)op, .object = object,
+                                          .operands = { condition } };
     end_stretch(builder);
     return append(builder, control);
 }

@@ -87,7 +87,8 @@ static struct state merge(struct walk *walk, struct state a, struct state b)
 {
     struct state merged = { a.value == b.value ? a.value : 0, a.definition };
     if (a.definition != b.definition)
-        merged.definition = new_definition(walk, (struct definition){ 0, a.definition, b.definition });
+        merged.definition =
+            new_definition(walk, (struct definition){ 0, a.definition, b.definition });
     return merged;
 }
 

@@ -22,7 +22,8 @@ bool list_grow(void *items, uint32_t *capacity, size_t item_size);
      list_grow(&(list)->items, &(list)->capacity, sizeof(*(list)->items)))
 
 /* Sets *failed if memory is short. */
-#define LIST_PUSH(list, item, failed) \
-    (LIST_RESERVE(list) ? (void)((list)->items[(list)->count++] = (item)) : (void)(*(failed) = true))
+#define LIST_PUSH(list, item, failed)                                     \
+    (LIST_RESERVE(list) ? (void)((list)->items[(list)->count++] = (item)) \
+                        : (void)(*(failed) = true))
 
 #endif

@@ -196,7 +196,8 @@ enum scalar_atomic {
     SCALAR_ATOMIC_COUNT
 };
 
-/* A hint in the `mode` of a MUL: the product is used only if the factors are below 2^24 or one is 0. */
+/* A hint in the `mode` of a MUL: the product is used only if the factors are below 2^24 or one is
+ * 0. */
 enum {
     SCALAR_SHORT_FACTORS = 1
 };

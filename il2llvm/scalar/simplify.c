@@ -19,10 +19,10 @@ struct match {
 static bool commutes(enum scalar_op op)
 {
     static const bool table[SCALAR_OP_COUNT] = {
-        [SCALAR_ADD] = true,  [SCALAR_MUL] = true,  [SCALAR_AND] = true,  [SCALAR_OR] = true,
-        [SCALAR_XOR] = true,  [SCALAR_UMIN] = true, [SCALAR_EQ] = true,   [SCALAR_NE] = true,
-        [SCALAR_FADD] = true, [SCALAR_FMUL] = true, [SCALAR_FMUL_ZERO] = true,
-        [SCALAR_FMAD_ZERO] = true,
+        [SCALAR_ADD] = true,  [SCALAR_MUL] = true,       [SCALAR_AND] = true,
+        [SCALAR_OR] = true,   [SCALAR_XOR] = true,       [SCALAR_UMIN] = true,
+        [SCALAR_EQ] = true,   [SCALAR_NE] = true,        [SCALAR_FADD] = true,
+        [SCALAR_FMUL] = true, [SCALAR_FMUL_ZERO] = true, [SCALAR_FMAD_ZERO] = true,
     };
     return table[op];
 }

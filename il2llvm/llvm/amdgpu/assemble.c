@@ -5,8 +5,8 @@
  */
 #include "directives.h"
 #include "limits_of_input.h"
-#include "llvm/targets.h"
 #include "target.h"
+#include "llvm/targets.h"
 
 #include <errno.h>
 
@@ -29,13 +29,14 @@ static void claim_registers(struct unit *unit, const struct abi_kernel *header)
 
     LLVMValueRef claim = LLVMGetInlineAsm(type, "", 0, clobbers, (size_t)length, true, false,
                                           LLVMInlineAsmDialectATT, false);
-    LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMPositionBuilderAtEnd(unit->builder,
+                             LLVMAppendBasicBlockInContext(unit->context, function, ""));
     LLVMBuildCall2(unit->builder, type, claim, NULL, 0, "");
     LLVMBuildRetVoid(unit->builder);
 }
 
-static int read_text(struct unit *unit, const struct chip *chip, const struct backend_request *request,
-                     struct parsed_directives *parsed)
+static int read_text(struct unit *unit, const struct chip *chip,
+                     const struct backend_request *request, struct parsed_directives *parsed)
 {
     static const char ending[] = "\n.text\n" END_LABEL ":\n";
     if (request->length > LIMIT_SOURCE_BYTES)
@@ -79,13 +80,15 @@ static int give_kernel(struct unit *unit, const struct kernel_description *descr
         return FAIL(unit->failure, -EINVAL, "the assembly holds no instruction");
 
     header.code_bytes = (uint32_t)end.entry.st_value;
-    result->bytes = abi_kernel_create(&header, description->slots, description->arguments, code->bytes);
+    result->bytes =
+        abi_kernel_create(&header, description->slots, description->arguments, code->bytes);
     result->size = abi_kernel_size(&header);
-    return result->bytes ? abi_kernel_check(result->bytes, result->size, unit->failure) : unit_out_of_memory(unit);
+    return result->bytes ? abi_kernel_check(result->bytes, result->size, unit->failure)
+                         : unit_out_of_memory(unit);
 }
 
-int amdgpu_assemble(struct unit *unit, const struct chip *chip, const struct backend_request *request,
-                    struct backend_result *result)
+int amdgpu_assemble(struct unit *unit, const struct chip *chip,
+                    const struct backend_request *request, struct backend_result *result)
 {
     const struct amdgpu_facts *facts = amdgpu_facts_of(chip);
     struct parsed_directives *parsed = ARENA_NEW(&unit->arena, struct parsed_directives, 1);
@@ -113,6 +116,7 @@ int amdgpu_assemble(struct unit *unit, const struct chip *chip, const struct bac
     if (request->output == BACKEND_OBJECT)
         return unit_give_bytes(unit, code.object.bytes, code.object.size, result);
 
-    amdgpu_set_scratch(facts, description->header.gpu.scratch_bytes_per_wave / ABI_WAVE_LANES, &header.gpu);
+    amdgpu_set_scratch(facts, description->header.gpu.scratch_bytes_per_wave / ABI_WAVE_LANES,
+                       &header.gpu);
     return give_kernel(unit, description, header, &code, result);
 }

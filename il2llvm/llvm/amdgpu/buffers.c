@@ -1,7 +1,8 @@
 /* Accesses to slots. Their descriptors check the range and convert the format. */
 #include "emitter.h"
 
-/* In an intrinsic's cache policy. LLVM turns it into the bits that pass each generation's caches. */
+/* In an intrinsic's cache policy. LLVM turns it into the bits that pass each generation's caches.
+ */
 #define POLICY_VOLATILE UINT32_C(0x80000000)
 
 enum {
@@ -44,7 +45,8 @@ LLVMTypeRef emit_run_type(const struct emitter *emitter, struct run run)
     return run.count == 1 ? emitter->i32 : LLVMVectorType(emitter->i32, run.count);
 }
 
-LLVMValueRef emit_join(struct emitter *emitter, const struct scalar_instruction *store, struct run run)
+LLVMValueRef emit_join(struct emitter *emitter, const struct scalar_instruction *store,
+                       struct run run)
 {
     const scalar_value *data = &store->operands[1 + run.first];
     if (run.count == 1)
@@ -52,7 +54,8 @@ LLVMValueRef emit_join(struct emitter *emitter, const struct scalar_instruction 
 
     LLVMValueRef vector = LLVMGetPoison(emit_run_type(emitter, run));
     for (unsigned i = 0; i < run.count; i++)
-        vector = LLVMBuildInsertElement(emitter->builder, vector, emitter->values[data[i]], emit_u32(emitter, i), "");
+        vector = LLVMBuildInsertElement(emitter->builder, vector, emitter->values[data[i]],
+                                        emit_u32(emitter, i), "");
     return vector;
 }
 
@@ -60,8 +63,9 @@ void emit_split(struct emitter *emitter, LLVMValueRef loaded, struct run run,
                 LLVMValueRef words[SCALAR_LANES])
 {
     for (unsigned i = 0; i < run.count; i++) {
-        words[run.first + i] =
-            run.count == 1 ? loaded : LLVMBuildExtractElement(emitter->builder, loaded, emit_u32(emitter, i), "");
+        words[run.first + i] = run.count == 1 ? loaded
+                                              : LLVMBuildExtractElement(emitter->builder, loaded,
+                                                                        emit_u32(emitter, i), "");
     }
 }
 
@@ -75,8 +79,8 @@ static struct run spanning_run(unsigned lanes)
 /* ---- By byte offset ---- */
 
 /* The offset of a word of the access. One that would pass 32 bits stays outside every buffer. */
-static LLVMValueRef byte_offset(struct emitter *emitter, const struct scalar_instruction *instruction,
-                                unsigned word)
+static LLVMValueRef byte_offset(struct emitter *emitter,
+                                const struct scalar_instruction *instruction, unsigned word)
 {
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef outside = emit_u32(emitter, ABI_MAX_BUFFER_BYTES);
@@ -88,7 +92,8 @@ static LLVMValueRef byte_offset(struct emitter *emitter, const struct scalar_ins
     LLVMValueRef index = emitter->values[instruction->operands[0]];
     uint64_t limit = div_round_up(ABI_MAX_BUFFER_BYTES - instruction->immediate, stride);
     if (LLVMIsAConstantInt(index))
-        return emit_u32(emitter, min_u64(LLVMConstIntGetZExtValue(index) * stride + start, ABI_MAX_BUFFER_BYTES));
+        return emit_u32(emitter, min_u64(LLVMConstIntGetZExtValue(index) * stride + start,
+                                         ABI_MAX_BUFFER_BYTES));
 
     LLVMValueRef bounds[] = { index, emit_u32(emitter, limit) };
     LLVMValueRef offset = unit_call_like(emitter->unit, "llvm.umin", bounds, 2);
@@ -96,7 +101,8 @@ static LLVMValueRef byte_offset(struct emitter *emitter, const struct scalar_ins
     offset = LLVMBuildAdd(builder, offset, emit_u32(emitter, start), "");
     if (stride <= MAX_CLAMPED_STRIDE)
         return offset;
-    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntULT, index, bounds[1], ""), offset, outside, "");
+    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntULT, index, bounds[1], ""),
+                           offset, outside, "");
 }
 
 /* Calls a raw buffer intrinsic, whose arguments start with `data`. */
@@ -128,7 +134,8 @@ static bool suits_scalar_load(struct emitter *emitter, const struct scalar_instr
         return true;
 
     LLVMValueRef index = emitter->values[instruction->operands[0]];
-    return LLVMIsAConstantInt(index) && LLVMConstIntGetZExtValue(index) * instruction->stride < PAGE_BYTES;
+    return LLVMIsAConstantInt(index) &&
+           LLVMConstIntGetZExtValue(index) * instruction->stride < PAGE_BYTES;
 }
 
 /* Where the offset differs between threads, LLVM makes a vector load of it. */
@@ -145,7 +152,9 @@ static void emit_scalar_load(struct emitter *emitter, const struct scalar_instru
         byte_offset(emitter, instruction, run.first),
         emit_u32(emitter, 0),
     };
-    emit_split(emitter, unit_call(emitter->unit, "llvm.amdgcn.s.buffer.load", &type, 1, arguments, 3), run, words);
+    emit_split(emitter,
+               unit_call(emitter->unit, "llvm.amdgcn.s.buffer.load", &type, 1, arguments, 3), run,
+               words);
 }
 
 static void emit_load(struct emitter *emitter, const struct scalar_instruction *instruction,
@@ -164,25 +173,32 @@ static void emit_load(struct emitter *emitter, const struct scalar_instruction *
 static void store_raw(struct emitter *emitter, const struct scalar_instruction *instruction,
                       unsigned word, LLVMValueRef data)
 {
-    call_raw(emitter, instruction, "llvm.amdgcn.raw.buffer.store", LLVMTypeOf(data), word, &data, 1);
+    call_raw(emitter, instruction, "llvm.amdgcn.raw.buffer.store", LLVMTypeOf(data), word, &data,
+             1);
 }
 
-static LLVMValueRef emit_narrow(struct emitter *emitter, const struct scalar_instruction *instruction)
+static LLVMValueRef emit_narrow(struct emitter *emitter,
+                                const struct scalar_instruction *instruction)
 {
     LLVMTypeRef type = LLVMIntTypeInContext(emitter->unit->context, 8U * instruction->mode);
     if (instruction->op == SCALAR_LOAD_NARROW) {
-        LLVMValueRef item = call_raw(emitter, instruction, "llvm.amdgcn.raw.buffer.load", type, 0, NULL, 0);
+        LLVMValueRef item =
+            call_raw(emitter, instruction, "llvm.amdgcn.raw.buffer.load", type, 0, NULL, 0);
         return LLVMBuildZExt(emitter->builder, item, emitter->i32, "");
     }
-    store_raw(emitter, instruction, 0, LLVMBuildTrunc(emitter->builder, emitter->values[instruction->operands[1]], type, ""));
+    store_raw(
+        emitter, instruction, 0,
+        LLVMBuildTrunc(emitter->builder, emitter->values[instruction->operands[1]], type, ""));
     return NULL;
 }
 
-static LLVMValueRef emit_atomic(struct emitter *emitter, const struct scalar_instruction *instruction)
+static LLVMValueRef emit_atomic(struct emitter *emitter,
+                                const struct scalar_instruction *instruction)
 {
-    LLVMValueRef data[] = { emitter->values[instruction->operands[1]], emitter->values[instruction->operands[2]] };
-    return call_raw(emitter, instruction, atomic_intrinsics[instruction->mode], emitter->i32, 0, data,
-                    data[1] ? 2 : 1);
+    LLVMValueRef data[] = { emitter->values[instruction->operands[1]],
+                            emitter->values[instruction->operands[2]] };
+    return call_raw(emitter, instruction, atomic_intrinsics[instruction->mode], emitter->i32, 0,
+                    data, data[1] ? 2 : 1);
 }
 
 /* ---- By element ---- */
@@ -195,16 +211,25 @@ static void emit_formatted(struct emitter *emitter, const struct scalar_instruct
     LLVMTypeRef type = run.count == 1 ? emitter->f32 : LLVMVectorType(emitter->f32, run.count);
     LLVMValueRef zero = emit_u32(emitter, 0);
     LLVMValueRef arguments[] = {
-        NULL, emit_descriptor(emitter, instruction), emitter->values[instruction->operands[0]], zero, zero, zero,
+        NULL,
+        emit_descriptor(emitter, instruction),
+        emitter->values[instruction->operands[0]],
+        zero,
+        zero,
+        zero,
     };
 
     if (words) {
-        LLVMValueRef loaded = unit_call(emitter->unit, "llvm.amdgcn.struct.buffer.load.format", &type, 1,
-                                        arguments + 1, ARRAY_LEN(arguments) - 1);
-        emit_split(emitter, LLVMBuildBitCast(emitter->builder, loaded, emit_run_type(emitter, run), ""), run, words);
+        LLVMValueRef loaded = unit_call(emitter->unit, "llvm.amdgcn.struct.buffer.load.format",
+                                        &type, 1, arguments + 1, ARRAY_LEN(arguments) - 1);
+        emit_split(emitter,
+                   LLVMBuildBitCast(emitter->builder, loaded, emit_run_type(emitter, run), ""), run,
+                   words);
     } else {
-        arguments[0] = LLVMBuildBitCast(emitter->builder, emit_join(emitter, instruction, run), type, "");
-        unit_call_like(emitter->unit, "llvm.amdgcn.struct.buffer.store.format", arguments, ARRAY_LEN(arguments));
+        arguments[0] =
+            LLVMBuildBitCast(emitter->builder, emit_join(emitter, instruction, run), type, "");
+        unit_call_like(emitter->unit, "llvm.amdgcn.struct.buffer.store.format", arguments,
+                       ARRAY_LEN(arguments));
     }
 }
 

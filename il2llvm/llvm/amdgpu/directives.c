@@ -24,10 +24,14 @@ static const char *const axis_names[] = { "none", "x", "y", "xy", "z", "xz", "yz
 
 /* Each is followed by the slot's number, but for the global buffer. */
 static const char *const slot_prefixes[ABI_SLOT_KIND_COUNT] = {
-    [ABI_SLOT_INPUT] = "i",         [ABI_SLOT_OUTPUT] = "o",
-    [ABI_SLOT_CONSTANTS] = "cb",    [ABI_SLOT_GLOBAL] = "g[]",
-    [ABI_SLOT_UAV] = "uav",         [ABI_SLOT_GDS] = "gds",
-    [ABI_SLOT_COUNTER] = "counter", [ABI_SLOT_SHARED_TEMPS] = "sr",
+    [ABI_SLOT_INPUT] = "i",
+    [ABI_SLOT_OUTPUT] = "o",
+    [ABI_SLOT_CONSTANTS] = "cb",
+    [ABI_SLOT_GLOBAL] = "g[]",
+    [ABI_SLOT_UAV] = "uav",
+    [ABI_SLOT_GDS] = "gds",
+    [ABI_SLOT_COUNTER] = "counter",
+    [ABI_SLOT_SHARED_TEMPS] = "sr",
     [ABI_SLOT_INTERPOLANTS] = "interpolants",
 };
 
@@ -72,7 +76,8 @@ static void print_argument(const struct kernel_description *description, struct 
 {
     uint32_t register_words = description->header.register_words;
 
-    for (uint32_t done = 0; done < run.word_count; done += words_in(run.source, run.first_word + done)) {
+    for (uint32_t done = 0; done < run.word_count;
+         done += words_in(run.source, run.first_word + done)) {
         uint32_t place = run.destination + done;
         if (place < register_words)
             fprintf(stream, PREFIX "argument s%u, ", ABI_FIRST_ARGUMENT_SGPR + place);
@@ -103,7 +108,8 @@ void directives_print(const struct kernel_description *description, FILE *stream
     if (header->lds_bytes)
         fprintf(stream, PREFIX "lds_bytes %u\n", header->lds_bytes);
     if (header->gpu.scratch_bytes_per_wave)
-        fprintf(stream, PREFIX "scratch_bytes %u\n", header->gpu.scratch_bytes_per_wave / ABI_WAVE_LANES);
+        fprintf(stream, PREFIX "scratch_bytes %u\n",
+                header->gpu.scratch_bytes_per_wave / ABI_WAVE_LANES);
 
     for (uint32_t i = 0; i < header->slot_count; i++) {
         struct abi_slot slot = description->slots[i];
@@ -147,7 +153,8 @@ static uint32_t read_number(struct line *line, const char *text, uint32_t min, u
     return min;
 }
 
-static uint32_t read_name(struct line *line, const char *text, const char *const *names, size_t count)
+static uint32_t read_name(struct line *line, const char *text, const char *const *names,
+                          size_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (names[i] && strcmp(names[i], text) == 0)
@@ -162,7 +169,8 @@ static uint32_t read_name(struct line *line, const char *text, const char *const
 static struct abi_slot read_slot_name(struct line *line, char *text)
 {
     char *digits = text + strcspn(text, "0123456789");
-    struct abi_slot slot = { .id = (uint16_t)(*digits ? read_number(line, digits, 0, UINT16_MAX) : 0) };
+    struct abi_slot slot = { .id = (uint16_t)(*digits ? read_number(line, digits, 0, UINT16_MAX)
+                                                      : 0) };
     *digits = '\0';
     slot.kind = (uint8_t)READ_NAME(line, text, slot_prefixes);
     return slot;
@@ -231,11 +239,13 @@ static void read_argument(struct line *line)
 
     if (place[0] == 's') {
         uint32_t last = ABI_FIRST_ARGUMENT_SGPR + ABI_MAX_REGISTER_WORDS - count;
-        uint32_t word = read_number(line, place + 1, ABI_FIRST_ARGUMENT_SGPR, last) - ABI_FIRST_ARGUMENT_SGPR;
+        uint32_t word =
+            read_number(line, place + 1, ABI_FIRST_ARGUMENT_SGPR, last) - ABI_FIRST_ARGUMENT_SGPR;
         argument.destination = (uint16_t)word;
         header->register_words = max_u32(header->register_words, word + count);
     } else if (strncmp(place, table, strlen(table)) == 0 && argument.source != ABI_SOURCE_TABLE) {
-        uint32_t byte = read_number(line, place + strlen(table), 0, (ABI_MAX_TABLE_WORDS - count) * 4);
+        uint32_t byte =
+            read_number(line, place + strlen(table), 0, (ABI_MAX_TABLE_WORDS - count) * 4);
         if (byte % 4)
             complain(line, "an offset in the table is a multiple of 4");
         argument.destination = (uint16_t)(FIRST_TABLE_PLACE + byte / 4);
@@ -272,7 +282,9 @@ static void read_group_size(struct line *line)
 {
     uint32_t *size = line->header->group_size;
     for (unsigned axis = 0; axis < 3; axis++)
-        size[axis] = line->fields[axis] ? read_number(line, line->fields[axis], 1, ABI_MAX_GROUP_THREADS) : 1;
+        size[axis] = line->fields[axis]
+                         ? read_number(line, line->fields[axis], 1, ABI_MAX_GROUP_THREADS)
+                         : 1;
     if (size[0] * size[1] * size[2] > ABI_MAX_GROUP_THREADS)
         complain(line, "a group has at most 1024 threads");
 }
@@ -299,7 +311,8 @@ static void read_lds_bytes(struct line *line)
 
 static void read_scratch_bytes(struct line *line)
 {
-    line->header->gpu.scratch_bytes_per_wave = read_number(line, line->fields[0], 0, MAX_SCRATCH_BYTES) * ABI_WAVE_LANES;
+    line->header->gpu.scratch_bytes_per_wave =
+        read_number(line, line->fields[0], 0, MAX_SCRATCH_BYTES) * ABI_WAVE_LANES;
 }
 
 static const struct directive {
@@ -346,7 +359,8 @@ static int read_directive(char *text, unsigned line_number, struct parsed_direct
         return FAIL(failure, -EINVAL, "%u: error: %s; the form is " PREFIX "%s %s", line_number,
                     line.complaint, directive->name, directive->usage);
     }
-    return FAIL(failure, -EINVAL, "%u: error: there is no directive " PREFIX "%.40s", line_number, name ? name : "");
+    return FAIL(failure, -EINVAL, "%u: error: there is no directive " PREFIX "%.40s", line_number,
+                name ? name : "");
 }
 
 static int finish(struct parsed_directives *parsed, struct failure *failure)
@@ -362,7 +376,9 @@ static int finish(struct parsed_directives *parsed, struct failure *failure)
             argument->destination -= (uint16_t)(FIRST_TABLE_PLACE - header->register_words);
     }
     if (passes_table != (header->table_words > 0))
-        return FAIL(failure, -EINVAL, "1: error: arguments in the table, and an argument that gives its address, go together");
+        return FAIL(
+            failure, -EINVAL,
+            "1: error: arguments in the table, and an argument that gives its address, go together");
     if (header->stage == ABI_STAGE_PIXEL && (size[0] != ABI_WAVE_LANES || size[1] * size[2] != 1))
         return FAIL(failure, -EINVAL, "1: error: the groups of a pixel kernel are 64 x 1 x 1");
     return 0;

@@ -2,9 +2,9 @@
 #ifndef IL2LLVM_LLVM_AMDGPU_EMITTER_H
 #define IL2LLVM_LLVM_AMDGPU_EMITTER_H
 
+#include "target.h"
 #include "llvm/arguments.h"
 #include "llvm/arithmetic.h"
-#include "target.h"
 
 enum address_space {
     ADDRESS_SPACE_LDS = 3,
@@ -75,7 +75,8 @@ void emit_native_conversions(struct emitter *emitter);
 
 LLVMValueRef emit_slot_access(struct emitter *emitter, const struct scalar_instruction *instruction,
                               LLVMValueRef words[SCALAR_LANES]);
-LLVMValueRef emit_local_access(struct emitter *emitter, const struct scalar_instruction *instruction,
+LLVMValueRef emit_local_access(struct emitter *emitter,
+                               const struct scalar_instruction *instruction,
                                LLVMValueRef words[SCALAR_LANES]);
 
 /* Some lanes that lie side by side. */
@@ -88,7 +89,8 @@ struct run {
 struct run emit_take_run(const struct emitter *emitter, unsigned *lanes);
 /* An I32 for one lane, else a vector. */
 LLVMTypeRef emit_run_type(const struct emitter *emitter, struct run run);
-LLVMValueRef emit_join(struct emitter *emitter, const struct scalar_instruction *store, struct run run);
+LLVMValueRef emit_join(struct emitter *emitter, const struct scalar_instruction *store,
+                       struct run run);
 void emit_split(struct emitter *emitter, LLVMValueRef loaded, struct run run,
                 LLVMValueRef words[SCALAR_LANES]);
 

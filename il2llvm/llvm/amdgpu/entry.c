@@ -31,7 +31,8 @@ static void note_needs(struct emitter *emitter, const struct scalar_instruction 
     else if (op == SCALAR_BINDING_WORD)
         arguments_need(layout, instruction->object, word, 1, weight);
     else if (scalar_is_access(op) && instruction->space == SCALAR_SPACE_SLOT)
-        arguments_need(layout, instruction->object, descriptor_word(instruction), ABI_DESCRIPTOR_WORDS, weight);
+        arguments_need(layout, instruction->object, descriptor_word(instruction),
+                       ABI_DESCRIPTOR_WORDS, weight);
 }
 
 static void lay_out_arguments(struct emitter *emitter)
@@ -41,7 +42,8 @@ static void lay_out_arguments(struct emitter *emitter)
 
     if (program->interface->stage == ABI_STAGE_PIXEL) {
         /* Nothing can start until these have come. */
-        static const uint32_t words[] = { ABI_LAUNCH_SIZE_X, ABI_LAUNCH_SIZE_Y, ABI_LAUNCH_TILE_SHIFT };
+        static const uint32_t words[] = { ABI_LAUNCH_SIZE_X, ABI_LAUNCH_SIZE_Y,
+                                          ABI_LAUNCH_TILE_SHIFT };
         for (size_t i = 0; i < ARRAY_LEN(words); i++)
             arguments_need(emitter->layout, ABI_SOURCE_LAUNCH, words[i], 1, UINT64_MAX / 2);
         emitter->group_id_axes = 1U << 0 | 1U << 1;
@@ -51,14 +53,16 @@ static void lay_out_arguments(struct emitter *emitter)
     for (uint32_t i = 1; i < program->length; i++) {
         depth += code[i].op == SCALAR_LOOP;
         depth -= code[i].op == SCALAR_END && code[code[i].object].op == SCALAR_LOOP;
-        note_needs(emitter, &code[i], UINT64_C(1) << LOOP_WEIGHT_SHIFT * min_u32(depth, MAX_WEIGHED_DEPTH));
+        note_needs(emitter, &code[i],
+                   UINT64_C(1) << LOOP_WEIGHT_SHIFT * min_u32(depth, MAX_WEIGHED_DEPTH));
     }
     arguments_place(emitter->layout, ABI_MAX_REGISTER_WORDS);
 }
 
 /* ---- Arguments ---- */
 
-static LLVMValueRef argument(struct emitter *emitter, uint32_t source, uint32_t word, uint32_t count)
+static LLVMValueRef argument(struct emitter *emitter, uint32_t source, uint32_t word,
+                             uint32_t count)
 {
     LLVMBuilderRef builder = emitter->builder;
     LLVMContextRef context = emitter->unit->context;
@@ -68,7 +72,8 @@ static LLVMValueRef argument(struct emitter *emitter, uint32_t source, uint32_t 
     if (place >= emitter->layout->register_words) {
         static const char invariant[] = "invariant.load";
         LLVMValueRef index = emit_u32(emitter, place - emitter->layout->register_words);
-        LLVMValueRef address = LLVMBuildInBoundsGEP2(builder, emitter->i32, emitter->table, &index, 1, "");
+        LLVMValueRef address =
+            LLVMBuildInBoundsGEP2(builder, emitter->i32, emitter->table, &index, 1, "");
         LLVMValueRef load = LLVMBuildLoad2(builder, type, address, "");
         LLVMSetAlignment(load, SCALAR_WORD_BYTES);
         LLVMSetMetadata(load, LLVMGetMDKindIDInContext(context, invariant, sizeof(invariant) - 1),
@@ -80,20 +85,23 @@ static LLVMValueRef argument(struct emitter *emitter, uint32_t source, uint32_t 
 
     LLVMValueRef vector = LLVMGetPoison(type);
     for (uint32_t i = 0; i < count; i++)
-        vector = LLVMBuildInsertElement(builder, vector, emitter->registers[place + i], emit_u32(emitter, i), "");
+        vector = LLVMBuildInsertElement(builder, vector, emitter->registers[place + i],
+                                        emit_u32(emitter, i), "");
     return vector;
 }
 
 LLVMValueRef emit_descriptor(struct emitter *emitter, const struct scalar_instruction *instruction)
 {
-    return argument(emitter, instruction->object, descriptor_word(instruction), ABI_DESCRIPTOR_WORDS);
+    return argument(emitter, instruction->object, descriptor_word(instruction),
+                    ABI_DESCRIPTOR_WORDS);
 }
 
 static LLVMValueRef flat_local_id(struct emitter *emitter)
 {
     LLVMValueRef id = emit_u32(emitter, 0);
     for (unsigned axis = 3; axis-- > 0;) {
-        id = LLVMBuildMul(emitter->builder, id, emit_u32(emitter, emitter->program->group_size[axis]), "");
+        id = LLVMBuildMul(emitter->builder, id,
+                          emit_u32(emitter, emitter->program->group_size[axis]), "");
         id = LLVMBuildAdd(emitter->builder, id, emitter->local_ids[axis], "");
     }
     return id;
@@ -157,8 +165,9 @@ static LLVMValueRef parameter_below(struct emitter *emitter, unsigned number, ui
     static const char name[] = "range";
     const uint64_t zero = 0;
     unsigned kind = LLVMGetEnumAttributeKindForName(name, sizeof(name) - 1);
-    LLVMAddAttributeAtIndex(emitter->function, 1 + number,
-                            LLVMCreateConstantRangeAttribute(emitter->unit->context, kind, 32, &zero, &limit));
+    LLVMAddAttributeAtIndex(
+        emitter->function, 1 + number,
+        LLVMCreateConstantRangeAttribute(emitter->unit->context, kind, 32, &zero, &limit));
     return LLVMGetParam(emitter->function, number);
 }
 
@@ -171,8 +180,10 @@ static LLVMValueRef local_id(struct emitter *emitter, unsigned first_parameter, 
         return parameter_below(emitter, first_parameter + axis, size[axis]);
 
     LLVMValueRef packed = LLVMGetParam(emitter->function, first_parameter);
-    LLVMValueRef id = LLVMBuildLShr(emitter->builder, packed, emit_u32(emitter, (uint64_t)axis * PACKED_ID_BITS), "");
-    return LLVMBuildAnd(emitter->builder, id, emit_u32(emitter, UINT32_MAX >> __builtin_clz(size[axis] - 1)), "");
+    LLVMValueRef id = LLVMBuildLShr(emitter->builder, packed,
+                                    emit_u32(emitter, (uint64_t)axis * PACKED_ID_BITS), "");
+    return LLVMBuildAnd(emitter->builder, id,
+                        emit_u32(emitter, UINT32_MAX >> __builtin_clz(size[axis] - 1)), "");
 }
 
 static void take_parameters(struct emitter *emitter)
@@ -195,9 +206,10 @@ static void take_parameters(struct emitter *emitter)
     for (unsigned axis = 0; axis < 3; axis++) {
         if (!(emitter->group_id_axes >> axis & 1))
             continue;
-        emitter->group_ids[axis] = emitter->facts->has_group_ids_in_ttmp
-                                       ? unit_call(emitter->unit, group_id_intrinsics[axis], NULL, 0, NULL, 0)
-                                       : LLVMGetParam(emitter->function, next++);
+        emitter->group_ids[axis] =
+            emitter->facts->has_group_ids_in_ttmp
+                ? unit_call(emitter->unit, group_id_intrinsics[axis], NULL, 0, NULL, 0)
+                : LLVMGetParam(emitter->function, next++);
     }
     for (unsigned axis = 0; axis < 3; axis++)
         emitter->local_ids[axis] = local_id(emitter, next, axis);
@@ -209,7 +221,8 @@ static void enter_pixel(struct emitter *emitter)
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef thread = emitter->local_ids[0];
     LLVMValueRef shift = argument(emitter, ABI_SOURCE_LAUNCH, ABI_LAUNCH_TILE_SHIFT, 1);
-    LLVMValueRef shifts[] = { shift, LLVMBuildSub(builder, emit_u32(emitter, WAVE_SHIFT), shift, "") };
+    LLVMValueRef shifts[] = { shift,
+                              LLVMBuildSub(builder, emit_u32(emitter, WAVE_SHIFT), shift, "") };
     LLVMValueRef field[] = { thread, emit_u32(emitter, 0), shift };
     LLVMValueRef in_tile[] = {
         unit_call_like(emitter->unit, "llvm.amdgcn.ubfe", field, ARRAY_LEN(field)),
@@ -225,9 +238,11 @@ static void enter_pixel(struct emitter *emitter)
     }
 
     LLVMContextRef context = emitter->unit->context;
-    LLVMBasicBlockRef outside = LLVMAppendBasicBlockInContext(context, emitter->function, "outside");
+    LLVMBasicBlockRef outside =
+        LLVMAppendBasicBlockInContext(context, emitter->function, "outside");
     LLVMBasicBlockRef inside = LLVMAppendBasicBlockInContext(context, emitter->function, "inside");
-    LLVMBuildCondBr(builder, LLVMBuildAnd(builder, is_inside[0], is_inside[1], ""), inside, outside);
+    LLVMBuildCondBr(builder, LLVMBuildAnd(builder, is_inside[0], is_inside[1], ""), inside,
+                    outside);
     LLVMPositionBuilderAtEnd(builder, outside);
     LLVMBuildRetVoid(builder);
     LLVMPositionBuilderAtEnd(builder, inside);
@@ -245,7 +260,8 @@ static void allocate_storage(struct emitter *emitter)
     for (uint32_t i = 0; i < program->array_count; i++) {
         if (!program->array_bytes[i])
             continue;
-        LLVMTypeRef type = LLVMArrayType2(emitter->i32, program->array_bytes[i] / SCALAR_WORD_BYTES);
+        LLVMTypeRef type =
+            LLVMArrayType2(emitter->i32, program->array_bytes[i] / SCALAR_WORD_BYTES);
         emitter->arrays[i] = LLVMBuildAlloca(emitter->builder, type, "x");
         LLVMSetAlignment(emitter->arrays[i], ABI_VECTOR_BYTES);
     }
@@ -262,8 +278,9 @@ void emit_entry(struct emitter *emitter)
 {
     lay_out_arguments(emitter);
     add_function(emitter);
-    LLVMPositionBuilderAtEnd(emitter->builder,
-                             LLVMAppendBasicBlockInContext(emitter->unit->context, emitter->function, "entry"));
+    LLVMPositionBuilderAtEnd(
+        emitter->builder,
+        LLVMAppendBasicBlockInContext(emitter->unit->context, emitter->function, "entry"));
     allocate_storage(emitter);
     take_parameters(emitter);
     if (emitter->program->interface->stage == ABI_STAGE_PIXEL)

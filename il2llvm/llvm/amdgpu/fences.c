@@ -25,7 +25,8 @@ static const char models[] = "define void @models() {\n"
 static bool parse_models(struct emitter *emitter)
 {
     struct unit *unit = emitter->unit;
-    LLVMMemoryBufferRef text = LLVMCreateMemoryBufferWithMemoryRange(models, sizeof(models) - 1, "fences", true);
+    LLVMMemoryBufferRef text =
+        LLVMCreateMemoryBufferWithMemoryRange(models, sizeof(models) - 1, "fences", true);
     LLVMModuleRef module;
     char *message;
     if (LLVMParseIRInContext(unit->context, text, &module, &message)) {
@@ -35,7 +36,8 @@ static bool parse_models(struct emitter *emitter)
         return false;
     }
 
-    LLVMValueRef model = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetFirstFunction(module)));
+    LLVMValueRef model =
+        LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(LLVMGetFirstFunction(module)));
     for (unsigned kind = 0; kind < FENCE_KIND_COUNT; kind++) {
         emitter->fences[kind] = model;
         model = LLVMGetNextInstruction(model);
@@ -69,7 +71,8 @@ void emit_fence(struct emitter *emitter, const struct scalar_instruction *instru
         release = FENCE_GROUP_RELEASE; /* A group may well talk through that slot. */
 
     insert_fence(emitter, release);
-    unit_call(emitter->unit, is_barrier ? "llvm.amdgcn.s.barrier" : "llvm.amdgcn.wave.barrier", NULL, 0, NULL, 0);
+    unit_call(emitter->unit, is_barrier ? "llvm.amdgcn.s.barrier" : "llvm.amdgcn.wave.barrier",
+              NULL, 0, NULL, 0);
     insert_fence(emitter, release + 1);
 }
 

@@ -24,7 +24,8 @@ static LLVMBasicBlockRef new_block(struct emitter *emitter)
     return LLVMAppendBasicBlockInContext(emitter->unit->context, emitter->function, "");
 }
 
-/* Ends the current block with a jump to `target`, unless a BREAK has ended it, and starts `next`. */
+/* Ends the current block with a jump to `target`, unless a BREAK has ended it, and starts `next`.
+ */
 static void move_on(struct emitter *emitter, LLVMBasicBlockRef target, LLVMBasicBlockRef next)
 {
     LLVMBasicBlockRef current = LLVMGetInsertBlock(emitter->builder);
@@ -50,7 +51,8 @@ static void emit_control(struct emitter *emitter, struct region *regions, uint32
         own->after = new_block(emitter);
         own->other = code[instruction->object].op == SCALAR_ELSE ? new_block(emitter) : own->after;
         *named = *own;
-        LLVMBuildCondBr(emitter->builder, emitter->values[instruction->operands[0]], first_arm, own->other);
+        LLVMBuildCondBr(emitter->builder, emitter->values[instruction->operands[0]], first_arm,
+                        own->other);
         move_on(emitter, first_arm, first_arm);
         break;
     }
@@ -68,7 +70,8 @@ static void emit_control(struct emitter *emitter, struct region *regions, uint32
         LLVMBuildBr(emitter->builder, named->after);
         break;
     default:
-        move_on(emitter, code[instruction->object].op == SCALAR_LOOP ? named->other : named->after, named->after);
+        move_on(emitter, code[instruction->object].op == SCALAR_LOOP ? named->other : named->after,
+                named->after);
     }
 }
 
@@ -92,7 +95,8 @@ static LLVMValueRef emit_instruction(struct emitter *emitter, uint32_t index)
     case SCALAR_QUAD_READ:
         return emit_quad_read(emitter, instruction);
     case SCALAR_GET:
-        return LLVMBuildLoad2(emitter->builder, arithmetic_type(emitter->unit, instruction->type, 0),
+        return LLVMBuildLoad2(emitter->builder,
+                              arithmetic_type(emitter->unit, instruction->type, 0),
                               emitter->variables[instruction->object], "");
     case SCALAR_SET:
         return LLVMBuildStore(emitter->builder, emitter->values[instruction->operands[0]],
@@ -113,11 +117,13 @@ static LLVMMetadataRef describe_source(struct emitter *emitter)
     LLVMDIBuilderRef builder = LLVMCreateDIBuilder(module);
 
     LLVMMetadataRef file = LLVMDIBuilderCreateFile(builder, name, length, "", 0);
-    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC, file, "", 0, true, "", 0, 0, "", 0,
-                                   LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
-    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
-    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, file, name, length, "", 0, file, 0, type, false,
-                                                        true, 0, LLVMDIFlagZero, true);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC, file, "", 0, true, "", 0, 0,
+                                   "", 0, LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0,
+                                   "", 0);
+    LLVMMetadataRef type =
+        LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
+    LLVMMetadataRef scope = LLVMDIBuilderCreateFunction(builder, file, name, length, "", 0, file, 0,
+                                                        type, false, true, 0, LLVMDIFlagZero, true);
     LLVMSetSubprogram(emitter->function, scope);
     LLVMDIBuilderFinalize(builder);
     LLVMDisposeDIBuilder(builder);
@@ -137,8 +143,8 @@ static int emit_function(struct emitter *emitter, bool with_lines)
     emitter->words = arena_alloc(&unit->arena, program->length, sizeof(*emitter->words));
     emitter->variables = ARENA_NEW(&unit->arena, LLVMValueRef, program->variable_count + 1);
     emitter->arrays = ARENA_NEW(&unit->arena, LLVMValueRef, program->array_count + 1);
-    if (!regions || !emitter->layout || !emitter->values || !emitter->words || !emitter->variables ||
-        !emitter->arrays)
+    if (!regions || !emitter->layout || !emitter->values || !emitter->words ||
+        !emitter->variables || !emitter->arrays)
         return unit_out_of_memory(unit);
 
     emit_entry(emitter);
@@ -148,7 +154,8 @@ static int emit_function(struct emitter *emitter, bool with_lines)
         const struct scalar_instruction *instruction = &program->code[i];
         if (scope) {
             LLVMSetCurrentDebugLocation2(
-                emitter->builder, LLVMDIBuilderCreateDebugLocation(unit->context, instruction->line, 0, scope, NULL));
+                emitter->builder,
+                LLVMDIBuilderCreateDebugLocation(unit->context, instruction->line, 0, scope, NULL));
         }
         has_loop |= instruction->op == SCALAR_LOOP;
         if (scalar_ops[instruction->op].class == SCALAR_CONTROL)
@@ -178,7 +185,8 @@ static int give_listing(struct emitter *emitter, const struct chip *chip,
         .group_ids = emitter->group_id_axes,
     };
     struct amdgpu_code code;
-    int error = amdgpu_emit_code(unit, emitter->facts, description.group_ids, &description.header, &code);
+    int error =
+        amdgpu_emit_code(unit, emitter->facts, description.group_ids, &description.header, &code);
     if (error)
         return error;
 
@@ -186,8 +194,9 @@ static int give_listing(struct emitter *emitter, const struct chip *chip,
     return listing_give(unit, &description, request, result);
 }
 
-int amdgpu_generate(struct unit *unit, const struct scalar_program *program, const struct chip *chip,
-                    const struct backend_request *request, struct backend_result *result)
+int amdgpu_generate(struct unit *unit, const struct scalar_program *program,
+                    const struct chip *chip, const struct backend_request *request,
+                    struct backend_result *result)
 {
     struct emitter emitter = {
         .unit = unit,

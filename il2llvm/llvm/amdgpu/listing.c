@@ -57,7 +57,9 @@ static bool index_il_lines(struct unit *unit, struct listing *listing, struct sp
 /* `directive` is ".loc FILE LINE ...". The IL stays a comment, whatever bytes it holds. */
 static void show_il_line(struct listing *listing, struct span directive)
 {
-    enum { MAX_SHOWN_BYTES = 200 };
+    enum {
+        MAX_SHOWN_BYTES = 200
+    };
     char *rest;
     (void)strtoul(directive.start + strlen(".loc"), &rest, 10);
     unsigned long number = strtoul(rest, NULL, 10);

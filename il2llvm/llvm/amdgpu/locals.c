@@ -17,8 +17,8 @@ static const LLVMAtomicRMWBinOp atomic_operations[SCALAR_ATOMIC_COUNT] = {
 };
 
 /* The address of a word of the access. */
-static LLVMValueRef address_of(struct emitter *emitter, const struct scalar_instruction *instruction,
-                               unsigned word)
+static LLVMValueRef address_of(struct emitter *emitter,
+                               const struct scalar_instruction *instruction, unsigned word)
 {
     LLVMBuilderRef builder = emitter->builder;
     bool is_private = instruction->space == SCALAR_SPACE_PRIVATE;
@@ -28,7 +28,8 @@ static LLVMValueRef address_of(struct emitter *emitter, const struct scalar_inst
     uint64_t start = instruction->immediate + (uint64_t)word * SCALAR_WORD_BYTES;
 
     LLVMValueRef index = emitter->values[instruction->operands[0]];
-    index = LLVMBuildNUWMul(builder, index, emit_u32(emitter, instruction->stride / item_bytes), "");
+    index =
+        LLVMBuildNUWMul(builder, index, emit_u32(emitter, instruction->stride / item_bytes), "");
     index = LLVMBuildNUWAdd(builder, index, emit_u32(emitter, start / item_bytes), "");
     LLVMValueRef base = is_private ? emitter->arrays[instruction->object] : emitter->lds;
     return LLVMBuildInBoundsGEP2(builder, item, base, &index, 1, "");
@@ -53,7 +54,8 @@ static void emit_words(struct emitter *emitter, const struct scalar_instruction 
         lanes &= ~0U << (run.first + run.count);
 
         if (instruction->op == SCALAR_STORE) {
-            aligned(LLVMBuildStore(builder, emit_join(emitter, instruction, run), address), SCALAR_WORD_BYTES);
+            aligned(LLVMBuildStore(builder, emit_join(emitter, instruction, run), address),
+                    SCALAR_WORD_BYTES);
         } else {
             LLVMValueRef load = LLVMBuildLoad2(builder, emit_run_type(emitter, run), address, "");
             emit_split(emitter, aligned(load, SCALAR_WORD_BYTES), run, words);
@@ -61,7 +63,8 @@ static void emit_words(struct emitter *emitter, const struct scalar_instruction 
     }
 }
 
-static LLVMValueRef emit_narrow(struct emitter *emitter, const struct scalar_instruction *instruction)
+static LLVMValueRef emit_narrow(struct emitter *emitter,
+                                const struct scalar_instruction *instruction)
 {
     LLVMBuilderRef builder = emitter->builder;
     LLVMTypeRef type = LLVMIntTypeInContext(emitter->unit->context, 8U * instruction->mode);
@@ -69,25 +72,31 @@ static LLVMValueRef emit_narrow(struct emitter *emitter, const struct scalar_ins
     if (instruction->op == SCALAR_LOAD_NARROW)
         return LLVMBuildZExt(builder, LLVMBuildLoad2(builder, type, address, ""), emitter->i32, "");
 
-    LLVMBuildStore(builder, LLVMBuildTrunc(builder, emitter->values[instruction->operands[1]], type, ""), address);
+    LLVMBuildStore(builder,
+                   LLVMBuildTrunc(builder, emitter->values[instruction->operands[1]], type, ""),
+                   address);
     return NULL;
 }
 
-static LLVMValueRef emit_atomic(struct emitter *emitter, const struct scalar_instruction *instruction)
+static LLVMValueRef emit_atomic(struct emitter *emitter,
+                                const struct scalar_instruction *instruction)
 {
     const LLVMAtomicOrdering relaxed = LLVMAtomicOrderingMonotonic;
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef address = address_of(emitter, instruction, 0);
     LLVMValueRef operand = emitter->values[instruction->operands[1]];
     if (instruction->mode != SCALAR_ATOMIC_COMPARE_EXCHANGE)
-        return LLVMBuildAtomicRMW(builder, atomic_operations[instruction->mode], address, operand, relaxed, false);
+        return LLVMBuildAtomicRMW(builder, atomic_operations[instruction->mode], address, operand,
+                                  relaxed, false);
 
     LLVMValueRef comparand = emitter->values[instruction->operands[2]];
-    LLVMValueRef outcome = LLVMBuildAtomicCmpXchg(builder, address, comparand, operand, relaxed, relaxed, false);
+    LLVMValueRef outcome =
+        LLVMBuildAtomicCmpXchg(builder, address, comparand, operand, relaxed, relaxed, false);
     return LLVMBuildExtractValue(builder, outcome, 0, "");
 }
 
-LLVMValueRef emit_local_access(struct emitter *emitter, const struct scalar_instruction *instruction,
+LLVMValueRef emit_local_access(struct emitter *emitter,
+                               const struct scalar_instruction *instruction,
                                LLVMValueRef words[SCALAR_LANES])
 {
     enum scalar_op op = instruction->op;

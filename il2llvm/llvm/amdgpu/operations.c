@@ -28,12 +28,14 @@ static LLVMValueRef multiply_add_with_zero_rule(struct emitter *emitter, LLVMVal
     if (emitter->facts->has_fused_zero_rule)
         return unit_call(emitter->unit, "llvm.amdgcn.fma.legacy", NULL, 0, operands, 3);
 
-    LLVMValueRef product = unit_call(emitter->unit, "llvm.amdgcn.fmul.legacy", NULL, 0, operands, 2);
+    LLVMValueRef product =
+        unit_call(emitter->unit, "llvm.amdgcn.fmul.legacy", NULL, 0, operands, 2);
     return LLVMBuildFAdd(emitter->builder, product, operands[2], "");
 }
 
 /* NULL where LLVM's own way is the best. */
-static LLVMValueRef emit_native(struct emitter *emitter, const struct scalar_instruction *instruction,
+static LLVMValueRef emit_native(struct emitter *emitter,
+                                const struct scalar_instruction *instruction,
                                 LLVMValueRef *operands)
 {
     struct unit *unit = emitter->unit;
@@ -53,10 +55,12 @@ static LLVMValueRef emit_native(struct emitter *emitter, const struct scalar_ins
     case SCALAR_FMAD_ZERO:
         return multiply_add_with_zero_rule(emitter, operands);
     case SCALAR_FRACT:
-        return facts->has_faulty_double_fract ? NULL : unit_call_like(unit, float_intrinsics[op], operands, 1);
+        return facts->has_faulty_double_fract
+                   ? NULL
+                   : unit_call_like(unit, float_intrinsics[op], operands, 1);
     case SCALAR_LDEXP:
-        return unit_call(unit, "llvm.ldexp", (LLVMTypeRef[]){ LLVMTypeOf(operands[0]), emitter->i32 }, 2,
-                         operands, 2);
+        return unit_call(unit, "llvm.ldexp",
+                         (LLVMTypeRef[]){ LLVMTypeOf(operands[0]), emitter->i32 }, 2, operands, 2);
     default:
         return NULL;
     }
@@ -84,7 +88,8 @@ LLVMValueRef emit_arithmetic(struct emitter *emitter, const struct scalar_instru
 LLVMValueRef emit_clock(struct emitter *emitter)
 {
     bool is_short = emitter->facts->has_short_cycle_counter;
-    return unit_call(emitter->unit, is_short ? "llvm.readsteadycounter" : "llvm.readcyclecounter", NULL, 0, NULL, 0);
+    return unit_call(emitter->unit, is_short ? "llvm.readsteadycounter" : "llvm.readcyclecounter",
+                     NULL, 0, NULL, 0);
 }
 
 LLVMValueRef emit_quad_read(struct emitter *emitter, const struct scalar_instruction *instruction)
@@ -110,7 +115,8 @@ static void replace_calls(struct emitter *emitter, const char *name, LLVMOpcode 
             continue;
 
         LLVMPositionBuilderBefore(emitter->builder, call);
-        LLVMReplaceAllUsesWith(call, LLVMBuildCast(emitter->builder, opcode, operand, emitter->i32, ""));
+        LLVMReplaceAllUsesWith(call,
+                               LLVMBuildCast(emitter->builder, opcode, operand, emitter->i32, ""));
         LLVMInstructionEraseFromParent(call);
     }
 }

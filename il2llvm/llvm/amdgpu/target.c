@@ -34,19 +34,19 @@ enum {
 };
 
 #define GCN .lds_granule = 512, .scratch_granule = 1024, .max_lds_bytes = KIB(64)
-#define EARLY_GCN                                                   \
-    .features = "", .vgpr_granule = 4, .has_short_sine_range = true, \
-    .min_max_keep_denormals = true
-#define RDNA .lds_granule = 512, .max_lds_bytes = KIB(64), .vgpr_granule = 4, .has_fixed_sgprs = true
+#define EARLY_GCN \
+    .features = "", .vgpr_granule = 4, .has_short_sine_range = true, .min_max_keep_denormals = true
+#define RDNA \
+    .lds_granule = 512, .max_lds_bytes = KIB(64), .vgpr_granule = 4, .has_fixed_sgprs = true
 /* LLVM 22 would use halves of registers, to no gain in 32-bit code. */
-#define LATE_RDNA                                                                                 \
-    RDNA, .features = "+wavefrontsize64,-real-true16", .scratch_granule = 256,                    \
-          .packs_local_ids = true, .has_fused_zero_rule = true, .has_short_cycle_counter = true
+#define LATE_RDNA                                                              \
+    RDNA, .features = "+wavefrontsize64,-real-true16", .scratch_granule = 256, \
+        .packs_local_ids = true, .has_fused_zero_rule = true, .has_short_cycle_counter = true
 
 static const struct amdgpu_facts generations[CHIP_GENERATION_COUNT] = {
-    [CHIP_GFX6] = { EARLY_GCN, .lds_granule = 256, .scratch_granule = 1024, .max_lds_bytes = KIB(32),
-                    .lacks_three_word_access = true, .has_faulty_double_fract = true,
-                    .scalar_loads_ignore_range = true },
+    [CHIP_GFX6] = { EARLY_GCN, .lds_granule = 256, .scratch_granule = 1024,
+                    .max_lds_bytes = KIB(32), .lacks_three_word_access = true,
+                    .has_faulty_double_fract = true, .scalar_loads_ignore_range = true },
     [CHIP_GFX7] = { GCN, EARLY_GCN, .scalar_loads_ignore_range = true },
     [CHIP_GFX8] = { GCN, EARLY_GCN },
     [CHIP_GFX9] = { GCN, .features = "", .vgpr_granule = 4 },
@@ -79,7 +79,8 @@ int amdgpu_set_target(struct unit *unit, const struct chip *chip)
 {
     const char *processor = chip->name;
     for (size_t i = 0; i < ARRAY_LEN(late_chips); i++) {
-        if (LLVM_VERSION_MAJOR < late_chips[i].first_llvm && strcmp(processor, late_chips[i].name) == 0)
+        if (LLVM_VERSION_MAJOR < late_chips[i].first_llvm &&
+            strcmp(processor, late_chips[i].name) == 0)
             processor = late_chips[i].stand_in;
     }
     return unit_set_target(unit, "amdgcn-mesa-mesa3d", processor, amdgpu_facts_of(chip)->features);
@@ -88,14 +89,16 @@ int amdgpu_set_target(struct unit *unit, const struct chip *chip)
 LLVMValueRef amdgpu_add_kernel(struct unit *unit, const uint32_t group_size[3],
                                LLVMTypeRef *parameters, unsigned parameter_count)
 {
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), parameters, parameter_count, false);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(unit->context), parameters, parameter_count, false);
     LLVMValueRef function = LLVMAddFunction(unit->module, AMDGPU_KERNEL_NAME, type);
     uint32_t threads = group_size[0] * group_size[1] * group_size[2];
     char range[32];
     snprintf(range, sizeof(range), "%u,%u", threads, threads);
 
     LLVMSetFunctionCallConv(function, LLVMAMDGPUCSCallConv);
-    unit_add_attribute(unit, function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind", 0);
+    unit_add_attribute(unit, function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind",
+                       0);
     unit_add_text_attribute(unit, function, "amdgpu-flat-work-group-size", range);
     unit_add_text_attribute(unit, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     return function;
@@ -140,7 +143,8 @@ static struct abi_gpu_state read_state(const struct amdgpu_facts *facts, uint32_
                  (ABI_FIRST_ARGUMENT_SGPR + header->register_words) << RSRC2_USER_SGPR_SHIFT |
                  group_ids << RSRC2_TGID_EN_SHIFT |
                  (amdgpu_local_id_count(header->group_size) - 1) << RSRC2_TIDIG_COMP_CNT_SHIFT |
-                 (uint32_t)div_round_up(header->lds_bytes, facts->lds_granule) << RSRC2_LDS_SIZE_SHIFT,
+                 (uint32_t)div_round_up(header->lds_bytes, facts->lds_granule)
+                     << RSRC2_LDS_SIZE_SHIFT,
         .scratch_bytes_per_wave = scratch_units * facts->scratch_granule,
         .vgprs = ((rsrc1 & RSRC1_VGPRS_MASK) + 1) * facts->vgpr_granule,
         .sgprs = (((rsrc1 & RSRC1_SGPRS_MASK) >> RSRC1_SGPRS_SHIFT) + 1) * SGPR_GRANULE,
