@@ -1,6 +1,7 @@
 /* Moves between lanes and between registers. Sources: AMD's pseudo-code; CLRX's GcnSdwaDpp. */
 #include "families.h"
 #include "vector.h"
+#include "waits.h"
 
 enum {
     ROW = 16,
@@ -100,6 +101,8 @@ static unsigned selected_lane(const struct wave *wave, const struct instruction 
 static void run_read_lane(struct wave *wave, const struct instruction *instruction)
 {
     unsigned lane = selected_lane(wave, instruction);
+
+    waits_check(wave, &instruction->touched, UINT64_C(1) << lane);
     write_scalar(wave, &instruction->target, source_in_lane(wave, &instruction->sources[0], lane));
 }
 

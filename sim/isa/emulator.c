@@ -38,7 +38,7 @@ static void take_turn(struct run *run, struct wave *wave)
         for (const struct instruction *next = block->instructions; next < end; next++) {
             run->instruction = next;
             if (waits_need_check(wave, &next->touched))
-                waits_check(wave, &next->touched);
+                waits_check(wave, &next->touched, active_lanes(wave));
             next->run(wave, next);
         }
         if (wave->state != WAVE_RUNNING || turn == BLOCKS_PER_TURN)

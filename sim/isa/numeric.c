@@ -160,8 +160,13 @@ struct scaled division_scale(const struct division *width, double value, double 
 
 double division_rescale(const struct division *width, double a, double b, double quotient)
 {
-    /* The extra precision leaves the rounding of a denormal result to the last step. */
     long double sum = fmal(a, b, quotient);
+    long double error = fmal(a, b, quotient - sum);
+    int exponent;
+
+    /* An inexact sum is made odd, so that only the last step rounds, even to a denormal. */
+    if (error != 0 && fmodl(ldexpl(frexpl(sum, &exponent), LDBL_MANT_DIG), 2) == 0)
+        sum = nextafterl(sum, error * INFINITY);
     return (double)ldexpl(sum, fabs(quotient) >= 2 ? width->scale : -width->scale);
 }
 

@@ -81,7 +81,7 @@ static struct operand relative_sgprs(struct wave *wave, struct operand operand)
         violation(wave->run, "M0 = %#x indexes past the declared SGPRs", wave->sgprs[SGPR_M0]);
     operand.index = (uint16_t)index;
     add_to_set(&touched, &operand);
-    waits_check(wave, &touched);
+    waits_check(wave, &touched, active_lanes(wave));
     return operand;
 }
 

@@ -220,7 +220,7 @@ void index_vgprs(struct wave *wave, struct operand *operand, uint32_t distance)
                   operand->index, distance, wave->run->vgpr_count);
     operand->index = (uint16_t)index;
     add_to_set(&touched, operand);
-    waits_check(wave, &touched);
+    waits_check(wave, &touched, active_lanes(wave));
 }
 
 static void run_indexed(struct wave *wave, const struct instruction *instruction)

@@ -59,9 +59,9 @@ static _Noreturn void report(struct wave *wave, unsigned place, enum queue queue
 }
 
 /* The two sides of a branch may use one VGPR for different lanes, with no wait between. */
-static uint64_t lanes_used(const struct wave *wave, unsigned place)
+static uint64_t lanes_used(unsigned place, uint64_t lanes)
 {
-    return place >= SGPR_TRACKED_COUNT ? active_lanes(wave) : UINT64_MAX;
+    return place >= SGPR_TRACKED_COUNT ? lanes : UINT64_MAX;
 }
 
 void waits_issue(struct wave *wave, enum queue queue, const struct operand *target)
@@ -72,7 +72,7 @@ void waits_issue(struct wave *wave, enum queue queue, const struct operand *targ
         return;
 
     unsigned first = place_of(target);
-    uint64_t lanes = lanes_used(wave, first);
+    uint64_t lanes = lanes_used(first, active_lanes(wave));
     for (unsigned place = first; place < first + target->count; place++) {
         uint64_t *suspects = &scoreboard->suspects.words[place / 64];
         uint64_t earlier = 0;
@@ -90,7 +90,7 @@ void waits_issue(struct wave *wave, enum queue queue, const struct operand *targ
     scoreboard->has_suspects = true;
 }
 
-void waits_check(struct wave *wave, const struct register_set *registers)
+void waits_check(struct wave *wave, const struct register_set *registers, uint64_t lanes)
 {
     struct scoreboard *scoreboard = &wave->scoreboard;
 
@@ -102,7 +102,7 @@ void waits_check(struct wave *wave, const struct register_set *registers)
 
             for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
                 in_flight |= lanes_in_flight(scoreboard, place, queue);
-                if (in_flight & lanes_used(wave, place))
+                if (in_flight & lanes_used(place, lanes))
                     report(wave, place, queue);
             }
             if (!in_flight)

@@ -14,8 +14,8 @@ void waits_reset(struct scoreboard *scoreboard);
 /* Counts a memory operation. `target` is what it loads, and may be absent. */
 void waits_issue(struct wave *wave, enum queue queue, const struct operand *target);
 
-/* A violation if a load may still write one of these registers in an active lane. */
-void waits_check(struct wave *wave, const struct register_set *registers);
+/* A violation if a load may still write one of these registers, in `lanes` for a VGPR. */
+void waits_check(struct wave *wave, const struct register_set *registers, uint64_t lanes);
 
 INLINE bool waits_need_check(const struct wave *wave, const struct register_set *registers)
 {
