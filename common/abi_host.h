@@ -1,8 +1,9 @@
 /*
  * What abi.h leaves to the CPU: its targets, its descriptors and the entry point of its code.
  *
- * The code is one flat, position-independent block that calls nothing outside itself. It reads the
- * words of its bindings in place, so a CPU kernel has no arguments to copy.
+ * The code is one flat, position-independent block with nothing left to link. It reads the words
+ * of its bindings in place, so a CPU kernel has no arguments to copy. It holds only the usual case
+ * of each access; for the rest it calls the driver's *services*, through pointers that it is given.
  */
 #ifndef COMMON_ABI_HOST_H
 #define COMMON_ABI_HOST_H
@@ -17,7 +18,7 @@
 #define ABI_HOST_NEON "aarch64"
 
 enum {
-    ABI_HOST_ALIGNMENT = 64, /* Of the code and of a workspace. */
+    ABI_HOST_PAGE_BYTES = 4096, /* The alignment of the code and of a workspace. */
 };
 
 /* Code always runs with rounding to nearest and with every exception masked. */
@@ -48,14 +49,73 @@ static inline uint32_t abi_host_format_word(struct format format)
            (format.replicates ? ABI_HOST_REPLICATES : 0);
 }
 
+/* ---- Services ---- */
+
+/* The new word, from the old word m and a lane's two words of data, b and c. */
+enum abi_host_atomic {
+    ABI_HOST_ATOMIC_ADD,
+    ABI_HOST_ATOMIC_SUB,
+    ABI_HOST_ATOMIC_SMIN,
+    ABI_HOST_ATOMIC_SMAX,
+    ABI_HOST_ATOMIC_UMIN,
+    ABI_HOST_ATOMIC_UMAX,
+    ABI_HOST_ATOMIC_AND,
+    ABI_HOST_ATOMIC_OR,
+    ABI_HOST_ATOMIC_XOR,
+    ABI_HOST_ATOMIC_EXCHANGE,
+    ABI_HOST_ATOMIC_INCREMENT,        /* m >= b ? 0 : m + 1 */
+    ABI_HOST_ATOMIC_DECREMENT,        /* m == 0 || m > b ? b : m - 1 */
+    ABI_HOST_ATOMIC_COMPARE_EXCHANGE, /* m == c ? b : m */
+};
+
+/* What is constant about one place in the code that calls a service. */
+struct abi_host_site {
+    uint32_t lanes;
+    uint32_t step;   /* Bytes of `data` from each lane to the next. */
+    uint32_t words;  /* A bit for each of a lane's four words that takes part. */
+    uint32_t mode;   /* The bytes of a narrow access, or an enum abi_host_atomic. */
+    uint32_t stride; /* With a raw descriptor, a lane's byte address is index * stride + offset. */
+    uint32_t offset;
+};
+
+/*
+ * Does one operation for each lane. `active` has a bit for each lane that may change memory. `data`
+ * holds the operands and takes the results. Out of range, a load gives zeros and a store is
+ * dropped.
+ */
+typedef void abi_host_service(const struct abi_host_site *site, const uint32_t *descriptor,
+                              const uint32_t *indices, uint64_t active, uint32_t *data);
+
+enum abi_host_service_id {
+    ABI_HOST_LOAD,
+    ABI_HOST_STORE,
+    ABI_HOST_LOAD_NARROW,
+    ABI_HOST_STORE_NARROW,
+    ABI_HOST_FETCH, /* These two convert the element at each index. */
+    ABI_HOST_PUT,
+    ABI_HOST_ATOMIC,       /* The old word replaces b. */
+    ABI_HOST_GROUP_ATOMIC, /* The same, on memory that no other thread can reach. */
+    /* These use `lanes` and `data` alone. */
+    ABI_HOST_CLOCK,   /* Stores one 64-bit time. */
+    ABI_HOST_FMA_F32, /* Three vectors, a, b and c: a becomes a * b + c, rounded once. */
+    ABI_HOST_FMA_F64,
+    ABI_HOST_SERVICE_COUNT
+};
+
+/* ---- The entry point ---- */
+
+struct abi_host_launch {
+    const uint32_t *const *bindings; /* ABI_BINDING_WORDS for each slot that is accessed. */
+    abi_host_service *const *services;
+    uint32_t words[ABI_LAUNCH_WORDS];
+};
+
 /*
  * Runs the groups, or the pixels, from `x_begin` up to `x_end` in one row. Pixels count from the
  * domain's origin, and `x_begin` is then a multiple of ABI_WAVE_LANES. The run is not empty.
- * `bindings` has ABI_BINDING_WORDS for each slot that is accessed, `launch` has ABI_LAUNCH_WORDS,
- * and `workspace` is the calling thread's own.
+ * `workspace` is the calling thread's own.
  */
-typedef void abi_host_entry(const uint32_t *const *bindings, const uint32_t *launch,
-                            void *workspace, uint32_t x_begin, uint32_t x_end, uint32_t y,
-                            uint32_t z);
+typedef void abi_host_entry(const struct abi_host_launch *launch, void *workspace, uint32_t x_begin,
+                            uint32_t x_end, uint32_t y, uint32_t z);
 
 #endif

@@ -150,9 +150,9 @@ static bool hold_launch(struct cpu_batch *batch, struct held_step *held)
         pointers[i] = held->bindings[i].words;
         if (launch->program->slots[i].access)
             hold_binding(batch, launch->program->slots[i],
-                         (const struct drv_binding *)launch->bindings[i], &held->bindings[i]);
+                         (const struct drv_binding *)launch->call.bindings[i], &held->bindings[i]);
     }
-    launch->bindings = pointers;
+    launch->call.bindings = pointers;
     launch->program->references++;
     return true;
 }

@@ -95,7 +95,7 @@ static bool map_workspaces(struct cpu_program *program, uint32_t bytes)
     if (!bytes)
         return true;
     /* A page for each at least, so that no prefetcher pulls in another thread's lines. */
-    program->workspace_bytes = align_up(bytes, KIB(4));
+    program->workspace_bytes = align_up(bytes, ABI_HOST_PAGE_BYTES);
     program->workspaces = map_zeros(program->workspace_bytes * program->threads, MAP_NORESERVE);
     return program->workspaces != NULL;
 }
@@ -111,6 +111,7 @@ struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, uint32_t
         .references = 1,
         .threads = threads,
         .is_pixel = kernel->stage == ABI_STAGE_PIXEL,
+        .flushes_denormals = kernel->host.flags & ABI_HOST_FLUSH_DENORMALS,
         .cost = max_u32(kernel->host.cost, 1),
         .group_threads = kernel->group_size[0] * kernel->group_size[1] * kernel->group_size[2],
         .slot_count = kernel->slot_count,

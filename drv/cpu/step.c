@@ -1,6 +1,7 @@
 #include "step.h"
 
 #include "machine.h"
+#include "services.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -69,7 +70,7 @@ static void leave_kernel_mode(struct float_state saved)
 
 static uint64_t tiles_along(const struct cpu_launch *launch, unsigned axis)
 {
-    return div_round_up(launch->words[ABI_LAUNCH_SIZE_X + axis], launch->tile[axis]);
+    return div_round_up(launch->call.words[ABI_LAUNCH_SIZE_X + axis], launch->tile[axis]);
 }
 
 static void share_out(const struct cpu_program *program, struct cpu_step *step)
@@ -94,8 +95,9 @@ bool cpu_step_of_launch(const struct drv_launch *launch, struct cpu_step *step)
     step->kind = CPU_STEP_LAUNCH;
     step->launch = (struct cpu_launch){
         .program = program,
-        .bindings = (const uint32_t *const *)launch->bindings,
-        .words = {
+        .call.services = cpu_services,
+        .call.bindings = (const uint32_t *const *)launch->bindings,
+        .call.words = {
             [ABI_LAUNCH_ORIGIN_X] = launch->origin[0],
             [ABI_LAUNCH_ORIGIN_Y] = launch->origin[1],
             [ABI_LAUNCH_SIZE_X] = launch->size[0],
@@ -117,7 +119,7 @@ static void run_launch(const struct cpu_launch *launch, uint64_t begin, uint64_t
                        uint32_t thread)
 {
     const struct cpu_program *program = launch->program;
-    const uint32_t *size = &launch->words[ABI_LAUNCH_SIZE_X];
+    const uint32_t *size = &launch->call.words[ABI_LAUNCH_SIZE_X];
     uint64_t columns = tiles_along(launch, 0);
     uint64_t rows = tiles_along(launch, 1);
     uint8_t *workspace =
@@ -134,8 +136,7 @@ static void run_launch(const struct cpu_launch *launch, uint64_t begin, uint64_t
         uint32_t z = (uint32_t)(begin / columns / rows);
 
         for (uint64_t y = y_begin; y < y_end; y++)
-            program->entry(launch->bindings, launch->words, workspace, x_begin, x_end, (uint32_t)y,
-                           z);
+            program->entry(&launch->call, workspace, x_begin, x_end, (uint32_t)y, z);
         begin += run;
     }
     leave_kernel_mode(saved);

@@ -12,8 +12,7 @@ enum cpu_step_kind {
 
 struct cpu_launch {
     struct cpu_program *program;
-    const uint32_t *const *bindings;
-    uint32_t words[ABI_LAUNCH_WORDS];
+    struct abi_host_launch call;
     uint32_t tile[2]; /* A unit's size, in pixels or groups. */
 };
 

@@ -1,0 +1,206 @@
+/*
+ * Builds one LLVM function that runs a row of groups or pixels, pack by pack (see plan.h).
+ *
+ * A value that varies is a vector; any other is the scalar of lane 0. The *mask* has a word for
+ * each lane, all ones if the lane is active. Some lane is active wherever code has an effect.
+ * Inactive lanes compute too, on whatever they hold, so nothing may trap or leave its bounds.
+ */
+#ifndef IL2LLVM_LLVM_HOST_EMITTER_H
+#define IL2LLVM_LLVM_HOST_EMITTER_H
+
+#include "abi_host.h"
+#include "plan.h"
+#include "llvm/arithmetic.h"
+
+struct host_target {
+    const char *name;
+    const char *triple;
+    const char *cpu;
+    struct vector_unit vectors;
+    bool is_x86;
+    bool has_fma;
+};
+
+struct value {
+    LLVMValueRef built; /* The vector, or the scalar. */
+    LLVMValueRef home;  /* If set, each use loads the value from this address instead. */
+    /* If set, a varying I32 is the scalar `offset` plus the vector `spread`. What an access learns
+     * about a spread holds for every offset, so it is often learnt outside a loop. */
+    LLVMValueRef offset;
+    LLVMValueRef spread;
+    uint32_t spread_step; /* What the spread has been multiplied by; 0 if it has not been. */
+    LLVMValueRef pair;    /* If set, this word of a load and the next one, as an I64. */
+    bool is_flushed;      /* An F32 that cannot be denormal. */
+};
+
+/* An IF, LOOP or BLOCK that is being built. The masks are addresses, and only if it diverges. */
+struct region {
+    LLVMBasicBlockRef repeat;  /* The head of a LOOP. */
+    LLVMBasicBlockRef arm_end; /* Where to go when no lane is left. */
+    LLVMBasicBlockRef otherwise;
+    LLVMValueRef entry_mask;
+    LLVMValueRef waiting_mask;
+};
+
+struct emitter {
+    struct unit *unit;
+    LLVMBuilderRef builder;
+    const struct host_target *target;
+    const struct scalar_program *program;
+    const struct plan *plan;
+    unsigned width;
+    LLVMTypeRef i8, i32, i64, f32, pointer;
+    LLVMTypeRef words; /* An I32 for each lane. */
+
+    LLVMValueRef function;
+    LLVMBasicBlockRef call_prologue; /* Runs once for each call. */
+    LLVMBasicBlockRef pack_prologue; /* Runs whenever a pack starts or resumes. */
+    LLVMValueRef launch;
+    LLVMValueRef lds;
+    LLVMValueRef frame; /* The pack's own memory: its arrays, and what outlives barriers. */
+    uint64_t frame_bytes;
+    LLVMValueRef position[3]; /* The group, or the pack's first pixel. */
+    LLVMValueRef first_id;    /* The flat id of lane 0. */
+
+    LLVMValueRef mask;     /* Its address. */
+    bool starts_full;      /* Every pack starts with all lanes active. */
+    uint32_t diverging;    /* How many of the open regions diverge. */
+    LLVMValueRef resume;   /* The switch that leads a pack to where it left off. */
+    LLVMValueRef progress; /* The address of the pack's case in that switch. */
+    LLVMBasicBlockRef pack_yields;
+
+    struct value *values;    /* For each instruction. */
+    struct region *regions;  /* Likewise. */
+    LLVMValueRef *variables; /* Their addresses. */
+    LLVMValueRef *arrays;    /* Likewise. */
+    LLVMValueRef service_gate;
+    LLVMValueRef service_indices;
+    LLVMValueRef service_data;
+    LLVMValueRef own_descriptor; /* For LDS and private arrays. */
+    LLVMValueRef zeros;
+};
+
+enum {
+    /* The most room that a lane takes in a service's data. */
+    HOST_MAX_STEP = 64,
+    HOST_LINE_BYTES = 64,
+    /* The cases of `resume`. Barriers follow. */
+    HOST_PACK_STARTS = 0,
+    HOST_PACK_HAS_ENDED = 1,
+};
+
+/* ---- kernel.c ---- */
+
+#define HOST_ENTRY_NAME "kernel"
+
+/* Builds the module's abi_host_entry. */
+int host_build_kernel(struct unit *unit, const struct host_target *target, const struct plan *plan,
+                      struct abi_host_state *state);
+LLVMValueRef host_add_function(struct emitter *e, const char *name, LLVMTypeRef *parameters,
+                               unsigned count);
+/* For an instruction of class SCALAR_INPUT. */
+LLVMValueRef host_input(struct emitter *e, scalar_value at);
+
+/* ---- flow.c ---- */
+
+void host_build_program(struct emitter *e);
+LLVMValueRef host_mask(struct emitter *e);
+
+/* ---- values.c ---- */
+
+LLVMValueRef host_i32(struct emitter *e, uint32_t value);
+LLVMValueRef host_i64(struct emitter *e, uint64_t value);
+/* A scalar becomes a vector of a pack's width; a vector stays as it is. */
+LLVMValueRef host_splat(struct emitter *e, LLVMValueRef value);
+/* The constant vector 0, stride, 2 * stride... */
+LLVMValueRef host_ramp(struct emitter *e, uint32_t stride);
+LLVMValueRef host_shuffle(struct emitter *e, LLVMValueRef a, LLVMValueRef b, const uint32_t *picks,
+                          unsigned count);
+
+/* Between vectors of conditions and masks. */
+LLVMValueRef host_mask_of(struct emitter *e, LLVMValueRef conditions);
+LLVMValueRef host_conditions_of(struct emitter *e, LLVMValueRef mask);
+LLVMValueRef host_any(struct emitter *e, LLVMValueRef mask);
+LLVMValueRef host_all(struct emitter *e, LLVMValueRef mask);
+
+LLVMBasicBlockRef host_block(struct emitter *e);
+/* Ends the current block with a jump to `block`, and goes on there. */
+void host_enter(struct emitter *e, LLVMBasicBlockRef block);
+void host_branch_likely(struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef usually,
+                        LLVMBasicBlockRef seldom);
+/* Builds at the end of a prologue from now on. Returns the block to go back to. */
+LLVMBasicBlockRef host_visit(struct emitter *e, LLVMBasicBlockRef prologue);
+
+LLVMValueRef host_offset(struct emitter *e, LLVMValueRef address, uint64_t bytes);
+LLVMValueRef host_load(struct emitter *e, LLVMTypeRef type, LLVMValueRef address);
+LLVMValueRef host_store(struct emitter *e, LLVMValueRef value, LLVMValueRef address);
+/* For memory that does not change during the call. */
+LLVMValueRef host_load_fixed(struct emitter *e, LLVMTypeRef type, LLVMValueRef address);
+LLVMValueRef host_stack_room(struct emitter *e, LLVMTypeRef type);
+LLVMValueRef host_frame_room(struct emitter *e, uint64_t bytes);
+/* In the frame if a barrier falls within `lifetime`, else where LLVM can keep it in registers. */
+LLVMValueRef host_room(struct emitter *e, LLVMTypeRef type, struct lifetime lifetime);
+
+/* How a value is held in memory. Vectors of BOOL are held as masks. */
+LLVMTypeRef host_held_type(struct emitter *e, enum scalar_type type, struct shape shape);
+LLVMValueRef host_to_held(struct emitter *e, LLVMValueRef value, enum scalar_type type);
+LLVMValueRef host_from_held(struct emitter *e, LLVMValueRef held, enum scalar_type type);
+
+void host_define(struct emitter *e, scalar_value at, struct value value);
+/* The vector if the value varies, else lane 0. */
+LLVMValueRef host_use(struct emitter *e, scalar_value value);
+LLVMValueRef host_use_vector(struct emitter *e, scalar_value value);
+
+static inline struct shape host_shape(const struct emitter *e, scalar_value value)
+{
+    return e->plan->instructions[value].shape;
+}
+
+static inline bool host_mask_is_full(const struct emitter *e)
+{
+    return e->starts_full && !e->diverging;
+}
+
+static inline unsigned host_width_of(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 0;
+}
+
+/* ---- operations.c and functions.c ---- */
+
+/* For an instruction of class SCALAR_ARITHMETIC, or QUAD_READ. */
+void host_build_operation(struct emitter *e, scalar_value at);
+/* EXP2, LOG2, SIN_TURNS or COS_TURNS, of a scalar or a vector. */
+LLVMValueRef host_transcendental(struct emitter *e, enum scalar_op op, LLVMValueRef x);
+LLVMValueRef host_multiply_add(struct emitter *e, LLVMValueRef a, LLVMValueRef b, LLVMValueRef c);
+
+/* ---- memory.c ---- */
+
+void host_build_access(struct emitter *e, scalar_value at);
+/* The address of a word of a slot's binding. */
+LLVMValueRef host_binding_word(struct emitter *e, uint32_t slot, uint32_t word);
+
+/* ---- layout.c: between a vector for each word, and memory with each lane's words together ---- */
+
+struct layout {
+    unsigned lanes; /* 1 for scalars. */
+    unsigned words; /* 1, 2 or 4. */
+    unsigned step;  /* Bytes from each lane to the next. */
+    bool is_volatile;
+};
+
+/* `pairs` are words 0 and 1, and 2 and 3, as I64. What goes unused costs nothing. */
+void host_read_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+                     LLVMValueRef words[SCALAR_LANES], LLVMValueRef pairs[2]);
+void host_write_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+                      const LLVMValueRef words[SCALAR_LANES]);
+
+/* ---- services.c ---- */
+
+/* `descriptor`, `indices` (a scalar or a vector) and `active` (a mask) may be NULL. */
+void host_call_service(struct emitter *e, enum abi_host_service_id service,
+                       struct abi_host_site site, LLVMValueRef descriptor, LLVMValueRef indices,
+                       LLVMValueRef active, LLVMValueRef data);
+
+#endif

@@ -1,0 +1,172 @@
+/*
+ * Memory holds the words of each lane together, and registers hold one word of every lane.
+ *
+ * Four-word items are turned round in 4 x 4 squares. Lanes 0, 4, 8... are first gathered in one
+ * vector, lanes 1, 5, 9... in the next, and so on. Loads and stores do that for free, and then no
+ * shuffle has to cross a 128-bit boundary.
+ */
+#include "emitter.h"
+
+enum {
+    SQUARE = 4,
+    MAX_PICKS = 2 * ABI_WAVE_LANES,
+};
+
+static LLVMValueRef read_piece(struct emitter *e, struct layout layout, LLVMTypeRef type,
+                               LLVMValueRef address, unsigned lane)
+{
+    LLVMValueRef load = host_load(e, type, host_offset(e, address, (uint64_t)lane * layout.step));
+
+    LLVMSetVolatile(load, layout.is_volatile);
+    return load;
+}
+
+static void write_piece(struct emitter *e, struct layout layout, LLVMValueRef value,
+                        LLVMValueRef address, unsigned lane)
+{
+    LLVMValueRef place = host_offset(e, address, (uint64_t)lane * layout.step);
+
+    LLVMSetVolatile(host_store(e, value, place), layout.is_volatile);
+}
+
+/* `count` elements of a and then b, from `first` on at intervals of `step`. */
+static LLVMValueRef take(struct emitter *e, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                         unsigned step, unsigned count)
+{
+    uint32_t picks[MAX_PICKS];
+
+    for (unsigned i = 0; i < count; i++)
+        picks[i] = first + i * step;
+    return host_shuffle(e, a, b, picks, count);
+}
+
+/* The item of lane `first`, and that of every `interval`th lane after it, in one vector. */
+static LLVMValueRef read_every(struct emitter *e, struct layout layout, LLVMTypeRef item,
+                               LLVMValueRef address, unsigned first, unsigned interval)
+{
+    LLVMValueRef pieces[ABI_WAVE_LANES] = { 0 };
+    size_t count = layout.lanes / interval;
+
+    for (unsigned i = 0; i < count; i++)
+        pieces[i] = read_piece(e, layout, item, address, first + i * interval);
+    for (; count > 1; count /= 2) {
+        for (size_t i = 0; i < count / 2; i++)
+            pieces[i] =
+                take(e, pieces[2 * i], pieces[2 * i + 1], 0, 1, 2 * host_width_of(pieces[2 * i]));
+    }
+    return pieces[0];
+}
+
+/* Interleaves runs of `run` elements from one half of each 128 bits of a and b. */
+static LLVMValueRef unpack(struct emitter *e, LLVMValueRef a, LLVMValueRef b, unsigned half,
+                           unsigned run, unsigned per_128_bits)
+{
+    uint32_t picks[ABI_WAVE_LANES];
+    unsigned width = host_width_of(a);
+
+    for (unsigned i = 0; i < width; i++) {
+        unsigned within = i % per_128_bits;
+        unsigned from_b = within / run % 2;
+        picks[i] = from_b * width + i - within + half * per_128_bits / 2 +
+                   within / (2 * run) * run + within % run;
+    }
+    return host_shuffle(e, a, b, picks, width);
+}
+
+static void transpose(struct emitter *e, const LLVMValueRef in[SQUARE], LLVMValueRef out[SQUARE])
+{
+    for (size_t half = 0; half < 2; half++) {
+        LLVMValueRef upper = unpack(e, in[0], in[1], (unsigned)half, 1, SQUARE);
+        LLVMValueRef lower = unpack(e, in[2], in[3], (unsigned)half, 1, SQUARE);
+        out[2 * half] = unpack(e, upper, lower, 0, 2, SQUARE);
+        out[2 * half + 1] = unpack(e, upper, lower, 1, 2, SQUARE);
+    }
+}
+
+static void read_squares(struct emitter *e, struct layout layout, LLVMValueRef address,
+                         LLVMValueRef words[SCALAR_LANES], LLVMValueRef pairs[2])
+{
+    LLVMValueRef rows[SQUARE];
+
+    for (unsigned row = 0; row < SQUARE; row++)
+        rows[row] = read_every(e, layout, LLVMVectorType(e->i32, SQUARE), address, row, SQUARE);
+    transpose(e, rows, words);
+    if (layout.is_volatile)
+        return;
+
+    for (unsigned row = 0; row < 2; row++)
+        rows[row] = read_every(e, layout, LLVMVectorType(e->i64, 2), address, row, 2);
+    for (unsigned half = 0; half < 2; half++)
+        pairs[half] = unpack(e, rows[0], rows[1], half, 1, 2);
+}
+
+/* One integer of `type` from each lane. */
+static LLVMValueRef read_items(struct emitter *e, struct layout layout, LLVMValueRef address,
+                               LLVMTypeRef type)
+{
+    LLVMTypeRef vector_type = LLVMVectorType(type, layout.lanes);
+    if (layout.step == layout.words * SCALAR_WORD_BYTES)
+        return read_piece(e, layout, vector_type, address, 0);
+
+    LLVMValueRef vector = LLVMGetPoison(vector_type);
+    for (unsigned lane = 0; lane < layout.lanes; lane++)
+        vector = LLVMBuildInsertElement(
+            e->builder, vector, read_piece(e, layout, type, address, lane), host_i32(e, lane), "");
+    return vector;
+}
+
+void host_read_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+                     LLVMValueRef words[SCALAR_LANES], LLVMValueRef pairs[2])
+{
+    pairs[0] = pairs[1] = NULL;
+    if (layout.lanes == 1) {
+        layout.step = SCALAR_WORD_BYTES;
+        for (unsigned k = 0; k < layout.words; k++)
+            words[k] = read_piece(e, layout, e->i32, address, k);
+        for (unsigned k = 0; k + 1 < layout.words && !layout.is_volatile; k += 2)
+            pairs[k / 2] = read_piece(e, layout, e->i64, address, k);
+    } else if (layout.words == 1) {
+        words[0] = read_items(e, layout, address, e->i32);
+    } else if (layout.words == 2) {
+        pairs[0] = read_items(e, layout, address, e->i64);
+        LLVMValueRef both =
+            LLVMBuildBitCast(e->builder, pairs[0], LLVMVectorType(e->i32, 2 * layout.lanes), "");
+        for (unsigned k = 0; k < 2; k++)
+            words[k] = take(e, both, NULL, k, 2, layout.lanes);
+    } else {
+        read_squares(e, layout, address, words, pairs);
+    }
+}
+
+static void write_squares(struct emitter *e, struct layout layout, LLVMValueRef address,
+                          const LLVMValueRef words[SCALAR_LANES])
+{
+    LLVMValueRef rows[SQUARE];
+
+    transpose(e, words, rows);
+    for (unsigned lane = 0; lane < layout.lanes; lane++) {
+        LLVMValueRef item = take(e, rows[lane % SQUARE], NULL, lane - lane % SQUARE, 1, SQUARE);
+        write_piece(e, layout, item, address, lane);
+    }
+}
+
+/* Items of one or two words must lie side by side. */
+void host_write_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+                      const LLVMValueRef words[SCALAR_LANES])
+{
+    if (layout.lanes == 1) {
+        layout.step = SCALAR_WORD_BYTES;
+        for (unsigned k = 0; k < layout.words; k++)
+            write_piece(e, layout, words[k], address, k);
+    } else if (layout.words == 1) {
+        write_piece(e, layout, words[0], address, 0);
+    } else if (layout.words == 2) {
+        uint32_t picks[MAX_PICKS];
+        for (unsigned i = 0; i < 2 * layout.lanes; i++)
+            picks[i] = i % 2 * layout.lanes + i / 2;
+        write_piece(e, layout, host_shuffle(e, words[0], words[1], picks, 2 * layout.lanes),
+                    address, 0);
+    } else {
+        write_squares(e, layout, address, words);
+    }
+}

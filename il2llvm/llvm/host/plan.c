@@ -1,0 +1,198 @@
+/* Chooses how many threads make a pack. */
+#include "plan.h"
+
+#include <stdlib.h>
+
+enum {
+    /* A pack fills at most this many registers with each value. */
+    MAX_UNROLL = 4,
+    /* Beyond this length, wider packs cost more in compiling than they gain. */
+    MAX_LENGTH_TO_UNROLL = 3000,
+    /* An access or a transcendental, in units of one addition. */
+    HEAVY_COST = 8,
+};
+
+/* ---- Lockstep ---- */
+
+enum {
+    DID_READ = 1,
+    DID_WRITE = 2,
+};
+
+static unsigned lds_access_of(const struct scalar_instruction *instruction)
+{
+    if (instruction->space != SCALAR_SPACE_GROUP)
+        return 0;
+    switch (instruction->op) {
+    case SCALAR_LOAD:
+    case SCALAR_LOAD_NARROW:
+        return DID_READ;
+    case SCALAR_STORE:
+    case SCALAR_STORE_NARROW:
+    case SCALAR_ATOMIC:
+        return DID_WRITE;
+    default:
+        return 0;
+    }
+}
+
+/*
+ * Whether a thread can see in what order the others of its wavefront run: there is a fence, or a
+ * path with no barrier from one LDS access to another, of which one reads and one writes.
+ * `arriving[r]` gathers what has been done on the way to the start of loop r, or to r's END.
+ */
+static bool needs_lockstep(const struct plan *plan, uint8_t *arriving)
+{
+    const struct scalar_program *program = plan->program;
+    bool changed = true;
+
+    while (changed) {
+        unsigned done = 0;
+        changed = false;
+        for (uint32_t at = 1; at < program->length; at++) {
+            const struct scalar_instruction *instruction = &program->code[at];
+            uint32_t jump = 0;
+            done = instruction->op == SCALAR_BARRIER ? 0 : done | arriving[at];
+            done |= lds_access_of(instruction);
+            if (done == (DID_READ | DID_WRITE) || instruction->op == SCALAR_FENCE)
+                return true;
+
+            if (instruction->op == SCALAR_IF || instruction->op == SCALAR_ELSE)
+                jump = instruction->object;
+            else if (instruction->op == SCALAR_BREAK)
+                jump = plan->instructions[instruction->object].end;
+            else if (instruction->op == SCALAR_END &&
+                     program->code[instruction->object].op == SCALAR_LOOP)
+                jump = instruction->object;
+            if (jump) {
+                changed |= jump < at && (done & ~arriving[jump]);
+                arriving[jump] |= (uint8_t)done;
+            }
+        }
+    }
+    return false;
+}
+
+/* ---- Registers ---- */
+
+static void count_life(int32_t *births, struct shape shape, uint8_t type, struct lifetime lifetime)
+{
+    int32_t registers = type == SCALAR_I64 || type == SCALAR_F64 ? 2 : 1;
+
+    if (shape.is_varying && type != SCALAR_VOID) {
+        births[lifetime.begin] += registers;
+        births[lifetime.end] -= registers;
+    }
+}
+
+/*
+ * The most vectors that live at once where the program spends its time, in its deepest loops.
+ * `births` starts as zeros.
+ */
+static uint32_t register_pressure(const struct plan *plan, int32_t *births)
+{
+    const struct scalar_program *program = plan->program;
+
+    /* What a GET gives is already counted, as the variable. */
+    for (uint32_t at = 1; at < program->length; at++) {
+        if (program->code[at].op != SCALAR_GET)
+            count_life(births, plan->instructions[at].shape, program->code[at].type,
+                       plan->instructions[at].lifetime);
+    }
+    for (uint32_t i = 0; i < program->variable_count; i++)
+        count_life(births, plan->variables[i].shape, program->variable_types[i],
+                   plan->variables[i].lifetime);
+
+    uint32_t depth = 0;
+    uint32_t deepest = 0;
+    uint32_t pressure = 0;
+    int32_t live = 0;
+    for (uint32_t at = 1; at < program->length; at++) {
+        const struct scalar_instruction *instruction = &program->code[at];
+        depth += instruction->op == SCALAR_LOOP;
+        depth -=
+            instruction->op == SCALAR_END && program->code[instruction->object].op == SCALAR_LOOP;
+        live += births[at];
+        if (depth > deepest)
+            pressure = 0;
+        deepest = max_u32(deepest, depth);
+        if (depth == deepest)
+            pressure = max_u32(pressure, (uint32_t)live);
+    }
+    return pressure;
+}
+
+/* ---- The plan ---- */
+
+static void survey(struct plan *plan)
+{
+    const struct scalar_program *program = plan->program;
+    bool loops = false;
+
+    for (uint32_t at = 1; at < program->length; at++) {
+        const struct scalar_instruction *instruction = &program->code[at];
+        bool is_heavy = (instruction->op >= SCALAR_RCP && instruction->op <= SCALAR_COS_TURNS) ||
+                        (instruction->op >= SCALAR_LOAD && instruction->op <= SCALAR_ATOMIC &&
+                         instruction->op != SCALAR_PART);
+        plan->cost += is_heavy ? HEAVY_COST : 1;
+        plan->has_doubles |= instruction->type == SCALAR_F64;
+        loops |= instruction->op == SCALAR_LOOP;
+    }
+    if (loops)
+        plan->cost = UINT32_MAX;
+}
+
+static void set_width(struct plan *plan, uint32_t width)
+{
+    const struct scalar_program *program = plan->program;
+    uint32_t last = program->length - 1;
+    bool is_pixel = program->interface->stage == ABI_STAGE_PIXEL;
+
+    plan->width = width;
+    plan->packs = is_pixel ? 1 : (uint32_t)div_round_up(plan->group_threads, width);
+    plan->takes_turns = plan->packs > 1 && (plan->instructions[last].barriers ||
+                                            program->code[last].op == SCALAR_BARRIER);
+    plan_find_shapes(plan);
+}
+
+/* Several registers for each value hide the latency of each instruction, as long as they fit. */
+static uint32_t unrolled_width(const struct plan *plan, struct vector_unit vectors,
+                               uint32_t pressure)
+{
+    uint32_t most = plan->cost == UINT32_MAX ? MAX_UNROLL : 2;
+    uint32_t unroll = 1;
+
+    /* A pack that stays within a row of its group keeps its ids consecutive. */
+    while (unroll < most && plan->program->group_size[0] % (2 * unroll * vectors.lanes) == 0 &&
+           2 * unroll * pressure <= vectors.registers + vectors.registers / 2 &&
+           plan->program->length <= MAX_LENGTH_TO_UNROLL)
+        unroll *= 2;
+    return unroll * vectors.lanes;
+}
+
+bool plan_make(struct plan *plan, const struct scalar_program *program, struct vector_unit vectors,
+               struct arena *arena)
+{
+    const uint32_t *size = program->group_size;
+    uint8_t *arriving = ARENA_NEW(arena, uint8_t, program->length);
+    int32_t *births = ARENA_NEW(arena, int32_t, program->length);
+
+    *plan = (struct plan){ .program = program, .group_threads = size[0] * size[1] * size[2] };
+    if (!arriving || !births || !plan_find_lifetimes(plan, arena))
+        return false;
+    survey(plan);
+
+    uint32_t width = vectors.lanes;
+    if (program->interface->stage == ABI_STAGE_COMPUTE && needs_lockstep(plan, arriving)) {
+        while (width < min_u32(plan->group_threads, ABI_WAVE_LANES))
+            width *= 2;
+    } else {
+        set_width(plan, width);
+        width = unrolled_width(plan, vectors, register_pressure(plan, births));
+        if (getenv("RECAL_W"))
+            width = (uint32_t)atoi(getenv("RECAL_W"));
+    }
+    if (width != plan->width)
+        set_width(plan, width);
+    return true;
+}

@@ -1,0 +1,91 @@
+/*
+ * What is decided about a program before any code is built.
+ *
+ * Threads run in *packs*: `width` threads with consecutive flat ids, or pixels of one row, each in
+ * a lane of a vector. The plan says which values really differ from lane to lane, which regions the
+ * lanes can go through in different ways, and what must outlive a barrier.
+ */
+#ifndef IL2LLVM_LLVM_HOST_PLAN_H
+#define IL2LLVM_LLVM_HOST_PLAN_H
+
+#include "arena.h"
+#include "scalar/scalar.h"
+
+/* Unless it is varying, the value in lane l is base + l * stride. Only an I32 has a stride. */
+struct shape {
+    bool is_known; /* False only while the analysis runs. */
+    bool is_varying;
+    uint8_t alignment; /* The base has this many low bits that are 0. */
+    uint32_t stride;
+};
+
+/* Positions in the program, both included. */
+struct lifetime {
+    uint32_t begin;
+    uint32_t end;
+};
+
+struct instruction_plan {
+    struct shape shape;
+    struct lifetime lifetime;
+    uint32_t region;     /* The innermost IF, LOOP or BLOCK around it; 0 at the top. */
+    uint32_t barriers;   /* How many stand before it. */
+    uint32_t next_part;  /* The PARTs of a LOAD or FETCH form a list that starts at it. */
+    uint32_t first_born; /* 1 + a variable whose life begins here; `next_born` leads to the rest. */
+
+    /* A region: some lanes may wait at its end while others run in it. A BREAK: other lanes may
+     * have more to do inside its target. A SET: waiting lanes still need the old value. */
+    bool diverges;
+    bool has_escape; /* A region that a diverging BREAK leaves for an outer one. */
+    uint32_t end;    /* A region's END. */
+};
+
+struct variable_plan {
+    struct shape shape;
+    struct lifetime lifetime;
+    uint32_t first_set; /* 0 if a loop may repeat it while the variable lives. */
+    uint32_t next_born;
+};
+
+struct plan {
+    const struct scalar_program *program;
+    struct instruction_plan *instructions;
+    struct variable_plan *variables;
+    uint32_t width;
+    uint32_t group_threads;
+    uint32_t packs;   /* In a group. */
+    bool takes_turns; /* Packs give way to each other at barriers. */
+    bool has_doubles;
+    uint32_t cost; /* As in abi_host_state. */
+};
+
+struct vector_unit {
+    uint32_t lanes; /* Of 32 bits, in a register. */
+    uint32_t registers;
+};
+
+/* Each returns false if memory is short. */
+bool plan_make(struct plan *plan, const struct scalar_program *program, struct vector_unit vectors,
+               struct arena *arena);
+bool plan_find_lifetimes(struct plan *plan, struct arena *arena);
+
+/* For the plan's width. Needs the lifetimes. */
+void plan_find_shapes(struct plan *plan);
+
+static inline bool shape_is_uniform(struct shape shape)
+{
+    return !shape.is_varying && !shape.stride;
+}
+
+static inline bool plan_spans_barrier(const struct plan *plan, struct lifetime lifetime)
+{
+    return plan->takes_turns &&
+           plan->instructions[lifetime.begin].barriers != plan->instructions[lifetime.end].barriers;
+}
+
+static inline bool plan_opens_region(uint8_t op)
+{
+    return op == SCALAR_IF || op == SCALAR_LOOP || op == SCALAR_BLOCK;
+}
+
+#endif
