@@ -35,8 +35,10 @@ LLVMValueRef host_add_function(struct emitter *e, const char *name, LLVMTypeRef 
         LLVMAddFunction(e->unit->module, name, LLVMFunctionType(nothing, parameters, count, false));
 
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    unit_add_attribute(e->unit, function, LLVMAttributeFunctionIndex, "nounwind", 0);
-    unit_add_attribute(e->unit, function, LLVMAttributeFunctionIndex, "noinline", 0);
+    unit_add_attribute(e->unit, function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                       "nounwind", 0);
+    unit_add_attribute(e->unit, function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                       "noinline", 0);
     unit_add_text_attribute(e->unit, function, "probe-stack", "inline-asm");
     unit_add_text_attribute(e->unit, function, "prefer-vector-width", "512");
     unit_add_text_attribute(e->unit, function, "min-legal-vector-width", "512");
