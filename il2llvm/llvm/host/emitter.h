@@ -21,16 +21,26 @@ struct host_target {
     bool has_fma;
 };
 
+/*
+ * What a value is if the scalar `guard` holds, or is NULL. A BOOL is then true in all lanes. An I32
+ * is `offset` plus a vector: `spread`, or else 0, step, 2 * step... With a spread, `step` is only
+ * what it has been multiplied by, or 0. An F32 is that same number, exactly, and may have a half
+ * added.
+ */
+struct guess {
+    LLVMValueRef guard;
+    LLVMValueRef offset; /* NULL if there is no guess. */
+    LLVMValueRef spread;
+    uint32_t step;
+    bool has_half;
+};
+
 struct value {
     LLVMValueRef built; /* The vector, or the scalar. */
     LLVMValueRef home;  /* If set, each use loads the value from this address instead. */
-    /* If set, a varying I32 is the scalar `offset` plus the vector `spread`. What an access learns
-     * about a spread holds for every offset, so it is often learnt outside a loop. */
-    LLVMValueRef offset;
-    LLVMValueRef spread;
-    uint32_t spread_step; /* What the spread has been multiplied by; 0 if it has not been. */
-    LLVMValueRef pair;    /* If set, this word of a load and the next one, as an I64. */
-    bool is_flushed;      /* An F32 that cannot be denormal. */
+    struct guess guess;
+    LLVMValueRef pair; /* If set, this word of a load and the next one, as an I64. */
+    bool is_flushed;   /* An F32 that cannot be denormal. */
 };
 
 /* An IF, LOOP or BLOCK that is being built. The masks are addresses, and only if it diverges. */
@@ -174,6 +184,13 @@ void host_build_operation(struct emitter *e, scalar_value at);
 /* EXP2, LOG2, SIN_TURNS or COS_TURNS, of a scalar or a vector. */
 LLVMValueRef host_transcendental(struct emitter *e, enum scalar_op op, LLVMValueRef x);
 LLVMValueRef host_multiply_add(struct emitter *e, LLVMValueRef a, LLVMValueRef b, LLVMValueRef c);
+
+/* ---- guesses.c ---- */
+
+/* For a result that varies. */
+struct guess host_guess_result(struct emitter *e, const struct scalar_instruction *instruction);
+/* For any I32: at worst, the value itself is the spread. */
+struct guess host_guess(struct emitter *e, scalar_value value);
 
 /* ---- memory.c ---- */
 

@@ -19,7 +19,7 @@ static const struct host_target targets[] = {
  * vectors of bits, which processors without mask registers then pack and unpack in every block.
  */
 static const char passes[] =
-    "function(mem2reg,adce,early-cse<memssa>,simplifycfg,loop-mssa(licm),early-cse,adce)";
+    "function(mem2reg,adce,early-cse<memssa>,simplifycfg,loop-mssa(licm),early-cse,adce,sink)";
 
 static const struct host_target *find_target(const char *name)
 {

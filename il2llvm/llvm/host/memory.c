@@ -16,10 +16,8 @@ struct access {
     bool is_element; /* FETCH or PUT. */
     bool has_bet;
 
-    /* A lane's index is `offset` plus its part of `spread`, which is NULL if there is one lane. */
-    LLVMValueRef offset;
-    LLVMValueRef spread;
-    uint32_t index_step; /* From lane to lane, if the bet holds. */
+    LLVMValueRef indices; /* A scalar if all lanes share one access. */
+    struct guess guess;   /* Of the indices. Its `step` becomes that of the bet. */
 
     LLVMValueRef memory;
     LLVMValueRef records;
@@ -79,27 +77,9 @@ static void open_memory(struct emitter *e, struct access *access)
     }
 }
 
-static void find_index(struct emitter *e, struct access *access, scalar_value index)
+static bool is_per_lane(const struct access *access)
 {
-    struct shape shape = host_shape(e, index);
-    const struct value *value = &e->values[index];
-
-    if (!shape.is_varying) {
-        access->offset = host_use(e, index);
-        access->spread = shape.stride ? host_ramp(e, shape.stride) : NULL;
-        access->index_step = shape.stride;
-    } else {
-        access->offset = value->spread ? value->offset : host_i32(e, 0);
-        access->spread = value->spread ? value->spread : host_use(e, index);
-        access->index_step = value->spread ? value->spread_step : 0;
-    }
-}
-
-static LLVMValueRef lane_indices(struct emitter *e, const struct access *access)
-{
-    if (!access->spread)
-        return access->offset;
-    return LLVMBuildAdd(e->builder, host_splat(e, access->offset), access->spread, "");
+    return host_width_of(access->indices);
 }
 
 /* ---- The bet ---- */
@@ -127,7 +107,10 @@ static struct access describe(struct emitter *e, const struct scalar_instruction
         /* No memory is that large, so any greater offset is as far out of range. */
         access.site.offset = (uint32_t)min_u64(instruction->immediate, ABI_MAX_BUFFER_BYTES);
     }
-    find_index(e, &access, access.site.stride ? instruction->operands[0] : 0);
+    scalar_value index = access.site.stride ? instruction->operands[0] : 0;
+    access.indices =
+        shape_is_uniform(host_shape(e, index)) ? host_use(e, index) : host_use_vector(e, index);
+    access.guess = host_guess(e, index);
     access.site.stride = max_u32(access.site.stride, 1);
     return access;
 }
@@ -137,21 +120,21 @@ static void place_bet(struct emitter *e, struct access *access)
 {
     uint32_t item_bytes = access->layout.words * SCALAR_WORD_BYTES;
 
-    if (access->spread && !access->index_step)
-        access->index_step = (uint32_t)div_round_up(item_bytes, access->site.stride);
+    if (access->guess.spread && !access->guess.step)
+        access->guess.step = (uint32_t)div_round_up(item_bytes, access->site.stride);
 
-    uint64_t step = (uint64_t)access->index_step * access->site.stride;
-    access->has_bet = !access->spread || (step >= item_bytes && step <= HOST_MAX_STEP &&
-                                          step % SCALAR_WORD_BYTES == 0);
-    access->layout.lanes = access->spread ? e->width : 1;
-    access->layout.step = access->spread && access->has_bet ? (unsigned)step : item_bytes;
+    uint64_t step = (uint64_t)access->guess.step * access->site.stride;
+    access->has_bet = !is_per_lane(access) || (step >= item_bytes && step <= HOST_MAX_STEP &&
+                                               step % SCALAR_WORD_BYTES == 0);
+    access->layout.lanes = is_per_lane(access) ? e->width : 1;
+    access->layout.step = is_per_lane(access) && access->has_bet ? (unsigned)step : item_bytes;
 }
 
 /* The first index of lane 0 at which the bet takes some lane out of range; 0 for another format. */
 static LLVMValueRef index_limit(struct emitter *e, const struct access *access)
 {
     LLVMBasicBlockRef back = host_visit(e, e->call_prologue);
-    uint64_t reach = (uint64_t)access->index_step * (access->layout.lanes - 1);
+    uint64_t reach = (uint64_t)access->guess.step * (access->layout.lanes - 1);
     uint32_t unit = 1;
 
     if (!access->is_element) {
@@ -186,14 +169,15 @@ static LLVMValueRef index_limit(struct emitter *e, const struct access *access)
 /* Whether the bet holds. If it does, lane 0's item is at `address`. */
 static LLVMValueRef test_bet(struct emitter *e, const struct access *access, LLVMValueRef *address)
 {
-    LLVMValueRef first = access->offset;
+    LLVMValueRef first = access->guess.offset;
+    LLVMValueRef spread = access->guess.spread;
     LLVMValueRef limit = index_limit(e, access);
 
-    if (access->spread) {
-        LLVMValueRef own = LLVMBuildExtractElement(e->builder, access->spread, host_i32(e, 0), "");
+    if (spread) {
+        LLVMValueRef own = LLVMBuildExtractElement(e->builder, spread, host_i32(e, 0), "");
         LLVMValueRef expected =
-            LLVMBuildAdd(e->builder, host_splat(e, own), host_ramp(e, access->index_step), "");
-        LLVMValueRef agree = LLVMBuildICmp(e->builder, LLVMIntEQ, access->spread, expected, "");
+            LLVMBuildAdd(e->builder, host_splat(e, own), host_ramp(e, access->guess.step), "");
+        LLVMValueRef agree = LLVMBuildICmp(e->builder, LLVMIntEQ, spread, expected, "");
         limit = LLVMBuildSelect(e->builder, host_all(e, host_mask_of(e, agree)), limit,
                                 host_i32(e, 0), "");
         first = LLVMBuildAdd(e->builder, first, own, "");
@@ -203,7 +187,8 @@ static LLVMValueRef test_bet(struct emitter *e, const struct access *access, LLV
                                       host_i64(e, access->site.stride), "");
     *address = LLVMBuildGEP2(e->builder, e->i8, access->memory, &bytes, 1, "");
     *address = host_offset(e, *address, access->site.offset);
-    return LLVMBuildICmp(e->builder, LLVMIntULT, first, limit, "");
+    LLVMValueRef holds = LLVMBuildICmp(e->builder, LLVMIntULT, first, limit, "");
+    return access->guess.guard ? LLVMBuildAnd(e->builder, access->guess.guard, holds, "") : holds;
 }
 
 static void call_service(struct emitter *e, struct access *access, LLVMValueRef data)
@@ -222,8 +207,8 @@ static void call_service(struct emitter *e, struct access *access, LLVMValueRef 
     }
     access->site.lanes = access->layout.lanes;
     access->site.step = access->layout.step;
-    host_call_service(e, access->service, access->site, descriptor, lane_indices(e, access),
-                      writes && access->spread ? host_mask(e) : NULL, data);
+    host_call_service(e, access->service, access->site, descriptor, access->indices,
+                      writes && is_per_lane(access) ? host_mask(e) : NULL, data);
 }
 
 /* ---- Reading ---- */
@@ -255,7 +240,7 @@ static LLVMValueRef locate(struct emitter *e, struct access *access, LLVMValueRe
 static LLVMValueRef read_once(struct emitter *e, const struct access *access, unsigned word)
 {
     LLVMBasicBlockRef back = host_visit(e, e->call_prologue);
-    uint64_t start = LLVMConstIntGetZExtValue(access->offset) * access->site.stride +
+    uint64_t start = LLVMConstIntGetZExtValue(access->indices) * access->site.stride +
                      access->site.offset + (uint64_t)word * SCALAR_WORD_BYTES;
     LLVMValueRef end = host_i32(e, (uint32_t)min_u64(start + SCALAR_WORD_BYTES, UINT32_MAX));
 
@@ -276,17 +261,15 @@ static struct access describe_private(struct emitter *e,
                                       const struct scalar_instruction *instruction, unsigned word)
 {
     struct access access = describe(e, instruction, 1, 0);
-    uint32_t scale = access.site.stride * e->width;
-    LLVMValueRef lane_bytes = host_ramp(e, SCALAR_WORD_BYTES);
+    LLVMValueRef scale = host_i32(e, access.site.stride * e->width);
+    LLVMValueRef starts = LLVMBuildMul(e->builder, access.indices,
+                                       is_per_lane(&access) ? host_splat(e, scale) : scale, "");
 
-    if (access.spread) {
-        LLVMValueRef scaled =
-            LLVMBuildMul(e->builder, access.spread, host_splat(e, host_i32(e, scale)), "");
-        lane_bytes = LLVMBuildAdd(e->builder, scaled, lane_bytes, "");
-    }
-    access.spread = lane_bytes;
-    access.offset = LLVMBuildMul(e->builder, access.offset, host_i32(e, scale), "");
-    access.index_step = SCALAR_WORD_BYTES;
+    access.indices =
+        LLVMBuildAdd(e->builder, host_splat(e, starts), host_ramp(e, SCALAR_WORD_BYTES), "");
+    access.guess = (struct guess){ .offset = starts, .step = SCALAR_WORD_BYTES };
+    if (host_width_of(starts))
+        access.guess = (struct guess){ .offset = host_i32(e, 0), .spread = access.indices };
     access.site.offset = (access.site.offset + word * SCALAR_WORD_BYTES) * e->width;
     access.site.stride = 1;
     place_bet(e, &access);
@@ -310,11 +293,11 @@ static void read_shared(struct emitter *e, const struct scalar_instruction *inst
 {
     struct access access =
         describe(e, instruction, instruction->lanes, words_to_hold(instruction->lanes));
-    bool is_fixed = !access.spread && scalar_reads_fixed_memory(e->program, instruction);
+    bool is_fixed = !is_per_lane(&access) && scalar_reads_fixed_memory(e->program, instruction);
 
     access.service = access.is_element ? ABI_HOST_FETCH : ABI_HOST_LOAD;
     place_bet(e, &access);
-    if (is_fixed && !access.is_element && LLVMIsAConstantInt(access.offset)) {
+    if (is_fixed && !access.is_element && LLVMIsAConstantInt(access.indices)) {
         for (unsigned k = 0; k < access.layout.words; k++)
             parts[k].built = read_once(e, &access, k);
     } else if (is_fixed) {
@@ -381,7 +364,7 @@ static void write_words(struct emitter *e, struct access *access,
         return;
     }
 
-    bool may_be_partial = access->spread && !host_mask_is_full(e);
+    bool may_be_partial = is_per_lane(access) && !host_mask_is_full(e);
     bool is_own = access->instruction->space != SCALAR_SPACE_SLOT;
     LLVMBasicBlockRef direct = host_block(e);
     LLVMBasicBlockRef staged = host_block(e);
@@ -421,7 +404,7 @@ static unsigned channels_written(const struct emitter *e, const struct scalar_in
 /* Makes an access at one address into one that each lane does for itself. */
 static void spread_out(struct emitter *e, struct access *access)
 {
-    access->spread = access->spread ? access->spread : LLVMConstNull(e->words);
+    access->indices = host_splat(e, access->indices);
     access->layout.lanes = e->width;
     access->has_bet = false;
 }
@@ -453,9 +436,9 @@ static void build_write(struct emitter *e, const struct scalar_instruction *inst
     access.service = is_put ? ABI_HOST_PUT : ABI_HOST_STORE;
     access.layout.words = is_put ? channels : access.layout.words;
     place_bet(e, &access);
-    if (!access.spread && !is_uniform)
+    if (!is_per_lane(&access) && !is_uniform)
         spread_out(e, &access);
-    for (unsigned k = 0; !access.spread && k < SCALAR_LANES; k++)
+    for (unsigned k = 0; !is_per_lane(&access) && k < SCALAR_LANES; k++)
         words[k] = host_use(e, instruction->operands[1 + k]);
     write_words(e, &access, words);
 }
@@ -488,7 +471,7 @@ static void build_serviced(struct emitter *e, scalar_value at)
 
     if (instruction->op == SCALAR_LOAD_NARROW) {
         access.service = ABI_HOST_LOAD_NARROW;
-        access.layout.lanes = access.spread ? e->width : 1;
+        access.layout.lanes = is_per_lane(&access) ? e->width : 1;
         access.layout.step = SCALAR_WORD_BYTES;
         call_service(e, &access, e->service_data);
     } else {

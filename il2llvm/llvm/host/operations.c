@@ -181,39 +181,6 @@ static LLVMValueRef compute(struct emitter *e, const struct scalar_instruction *
 
 /* ---- What is known of a result ---- */
 
-/* Keeps the uniform part of a sum or a constant multiple apart, in case it becomes an index. */
-static void split_index(struct emitter *e, const struct scalar_instruction *instruction,
-                        struct value *result)
-{
-    bool swap = instruction->op != SCALAR_SUB && instruction->op != SCALAR_SHL &&
-                shape_is_uniform(host_shape(e, instruction->operands[0]));
-    scalar_value varying = instruction->operands[swap];
-    scalar_value uniform = instruction->operands[!swap];
-    const struct scalar_instruction *constant = &e->program->code[uniform];
-    bool is_sum = instruction->op == SCALAR_ADD || instruction->op == SCALAR_SUB;
-    if (!shape_is_uniform(host_shape(e, uniform)) || (!is_sum && constant->op != SCALAR_CONSTANT))
-        return;
-
-    struct value parts = e->values[varying];
-    if (!parts.spread)
-        parts = (struct value){ .offset = host_i32(e, 0), .spread = host_use_vector(e, varying) };
-    result->spread = parts.spread;
-    result->spread_step = parts.spread_step;
-    if (is_sum) {
-        result->offset =
-            LLVMBuildBinOp(e->builder, instruction->op == SCALAR_ADD ? LLVMAdd : LLVMSub,
-                           parts.offset, host_use(e, uniform), "");
-        return;
-    }
-
-    uint32_t factor = (uint32_t)constant->immediate;
-    if (instruction->op == SCALAR_SHL)
-        factor = 1U << (factor & 31);
-    result->offset = LLVMBuildMul(e->builder, parts.offset, host_i32(e, factor), "");
-    result->spread = LLVMBuildMul(e->builder, parts.spread, word_like(e, parts.spread, factor), "");
-    result->spread_step = max_u32(parts.spread_step, 1) * factor;
-}
-
 /* Some results are another view of what a load has read. */
 static bool find_in_load(struct emitter *e, scalar_value at, struct value *result)
 {
@@ -258,8 +225,7 @@ void host_build_operation(struct emitter *e, scalar_value at)
     result.is_flushed = !only_moves_bits(op);
     if (e->plan->has_doubles && instruction->type == SCALAR_F32 && can_underflow(op))
         result.built = flush(e, result.built);
-    if (is_varying && instruction->type == SCALAR_I32 &&
-        (op == SCALAR_ADD || op == SCALAR_SUB || op == SCALAR_MUL || op == SCALAR_SHL))
-        split_index(e, instruction, &result);
+    if (is_varying)
+        result.guess = host_guess_result(e, instruction);
     host_define(e, at, result);
 }

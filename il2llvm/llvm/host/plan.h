@@ -77,6 +77,13 @@ static inline bool shape_is_uniform(struct shape shape)
     return !shape.is_varying && !shape.stride;
 }
 
+/* Whether an AND with `mask` only clears low bits, which all lanes at this stride have in common.
+ */
+static inline bool shape_rounds_down(uint32_t stride, uint32_t mask)
+{
+    return !(~mask & (~mask + 1)) && !(stride & ~mask);
+}
+
 static inline bool plan_spans_barrier(const struct plan *plan, struct lifetime lifetime)
 {
     return plan->takes_turns &&

@@ -90,7 +90,7 @@ static struct shape shape_with_constant(const struct plan *plan, uint8_t op, str
     case SCALAR_SHL:
         return even(a.stride << count, a.alignment + count);
     case SCALAR_AND:
-        if (bits & constant && bits & ~constant)
+        if (bits & constant && bits & ~constant && !shape_rounds_down(a.stride, constant))
             return varying;
         return even(bits & constant ? a.stride : 0, max_u32(a.alignment, zeros));
     case SCALAR_LSHR:
