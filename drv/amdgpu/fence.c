@@ -301,7 +301,7 @@ int gpu_poll(struct drv_device *device, uint64_t ticket)
 
     if (queue->open && batches_through(queue, 0, ticket) > queue->submitted) {
         error = gpu_pump_request(gpu);
-    } else {
+    } else if (queue->retired < queue->submitted) {
         uint64_t now = gpu_now();
         uint64_t age = now - batch_at(queue, queue->retired)->submit_time;
         if (now >= queue->next_check_time && age >= CHECK_INTERVAL)

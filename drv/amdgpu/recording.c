@@ -3,7 +3,8 @@
  * each replay hands those to the kernel as they are.
  *
  * Recorded packets cannot point at constants that were captured for one replay. So a buffer that
- * is read only as constants gets a *snapshot* in VRAM, which a copy refreshes ahead of each replay.
+ * is read only as constants gets a *snapshot* in VRAM, which a copy refreshes when they have
+ * changed.
  */
 #include "recording.h"
 
@@ -24,6 +25,8 @@ struct member {
     bool only_constants;
     uint64_t constant_bytes; /* How far into the buffer they reach. */
     struct drv_buffer *snapshot;
+    uint8_t *snapshot_bytes; /* What the snapshot holds, if `snapshot_known`. */
+    bool snapshot_known;
     /* Stands for the buffer while packets are written, and tracks the recording's own steps. */
     struct drv_buffer stand_in;
     struct member *next;
@@ -300,6 +303,16 @@ static bool deserves_snapshot(const struct member *member)
            member->constant_bytes > 0 && member->constant_bytes <= ABI_MAX_CONSTANT_BYTES;
 }
 
+static int create_snapshot(struct gpu *gpu, struct drv_recording *recording, struct member *member)
+{
+    uint64_t bytes = align_up(member->constant_bytes, ABI_VECTOR_BYTES);
+
+    member->snapshot_bytes = ARENA_NEW(&recording->arena, uint8_t, bytes);
+    if (!member->snapshot_bytes)
+        return no_memory(gpu);
+    return gpu_buffer_allocate(gpu, GPU_HEAP_VRAM, bytes, &member->snapshot);
+}
+
 /* After a failure it can be tried again, and keeps what it had allocated. */
 static int allocate_storage(struct gpu *gpu, struct drv_recording *recording)
 {
@@ -308,9 +321,7 @@ static int allocate_storage(struct gpu *gpu, struct drv_recording *recording)
 
     for (struct member *member = recording->members; !error && member; member = member->next) {
         if (!member->snapshot && deserves_snapshot(member))
-            error = gpu_buffer_allocate(gpu, GPU_HEAP_VRAM,
-                                        align_up(member->constant_bytes, ABI_VECTOR_BYTES),
-                                        &member->snapshot);
+            error = create_snapshot(gpu, recording, member);
     }
     if (!error && !recording->commands)
         error =
@@ -340,28 +351,46 @@ COLD static int build(struct gpu *gpu, struct drv_recording *recording)
 
 /* ---- Replaying ---- */
 
-static int refresh_snapshot(struct gpu *gpu, const struct member *member)
+static int upload_snapshot(struct gpu *gpu, const struct member *member)
 {
     struct gpu_stream *stream = &gpu->queue.stream;
-    struct drv_buffer *data = gpu->queue.data;
-    uint32_t bytes = (uint32_t)member->constant_bytes;
-    struct drv_copy copy = { .destination = member->snapshot, .row_bytes = bytes, .rows = 1 };
-
-    if (!gpu_stream_can_capture(stream, member->buffer)) {
-        int error = gpu_staging_prepare(gpu, member->buffer, ABI_READ, &copy.source);
-        return error ? error : gpu_copy_queue(gpu, &copy);
-    }
+    uint32_t bytes = (uint32_t)member->snapshot->bytes;
 
     /* The copy must land in the batch that holds its source. Whole vectors make it one step. */
-    copy.row_bytes = member->snapshot->bytes;
     int error = gpu_queue_reserve(gpu, div_round_up(bytes, ABI_WAVE_LANES),
                                   (uint32_t)align_up(bytes, GPU_DATA_ALIGNMENT));
     if (error)
         return error;
-    copy.source = data;
-    copy.source_offset =
-        gpu_stream_capture(stream, member->buffer, 0, bytes) - data->memory.address;
+
+    struct drv_copy copy = {
+        .source = gpu->queue.data,
+        .source_offset = gpu_stream_add_data(stream, member->snapshot_bytes, bytes) -
+                         gpu->queue.data->memory.address,
+        .destination = member->snapshot,
+        .row_bytes = bytes,
+        .rows = 1,
+    };
     return gpu_copy_queue(gpu, &copy);
+}
+
+static int refresh_snapshot(struct gpu *gpu, struct member *member)
+{
+    size_t bytes = member->constant_bytes;
+
+    if (!gpu_stream_can_capture(&gpu->queue.stream, member->buffer)) {
+        struct drv_copy copy = { .destination = member->snapshot, .row_bytes = bytes, .rows = 1 };
+        member->snapshot_known = false;
+        int error = gpu_staging_prepare(gpu, member->buffer, ABI_READ, &copy.source);
+        return error ? error : gpu_copy_queue(gpu, &copy);
+    }
+
+    const uint8_t *constants = member->buffer->readable->memory.host;
+    if (member->snapshot_known && memcmp(member->snapshot_bytes, constants, bytes) == 0)
+        return 0;
+    memcpy(member->snapshot_bytes, constants, bytes);
+    int error = upload_snapshot(gpu, member);
+    member->snapshot_known = !error;
+    return error;
 }
 
 static int queue_segment(struct gpu *gpu, const struct drv_recording *recording,

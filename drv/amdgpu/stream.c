@@ -235,9 +235,20 @@ PARAGRAPH const uint32_t *capture_constants(struct gpu_stream *stream, const str
                                             const struct drv_binding *binding)
 {
     uint32_t bytes = min_u32(use->constant_bytes, binding->words[ABI_BINDING_BYTES]);
-    uint64_t address = gpu_stream_capture(stream, binding->buffer, binding->offset, bytes);
-    uint32_t *descriptor = stream->captures[use->slot];
+    struct drv_buffer *buffer = binding->buffer;
+    struct gpu_capture *capture = &buffer->capture;
+    uint64_t offset = binding->offset;
 
+    if (capture->epoch != stream->epoch || capture->offset != offset || capture->bytes < bytes)
+        *capture = (struct gpu_capture){
+            .epoch = buffer->mapped ? 0 : stream->epoch,
+            .offset = offset,
+            .address = gpu_stream_add_data(stream, buffer->readable->memory.host + offset, bytes),
+            .bytes = bytes,
+        };
+
+    uint64_t address = capture->address;
+    uint32_t *descriptor = stream->captures[use->slot];
     descriptor[GPU_DESCRIPTOR_ADDRESS_LOW] = low_half(address);
     descriptor[GPU_DESCRIPTOR_ADDRESS_HIGH] = high_half(address);
     descriptor[GPU_DESCRIPTOR_RECORDS] = bytes;

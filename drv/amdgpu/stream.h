@@ -87,23 +87,14 @@ static inline bool gpu_stream_can_capture(const struct gpu_stream *stream,
     return buffer->readable && buffer->readable->usage->last_write <= stream->finished_step;
 }
 
-/* Copies bytes to the stream's data, unless they are there already, and gives their address. */
-static inline uint64_t gpu_stream_capture(struct gpu_stream *stream, struct drv_buffer *buffer,
-                                          uint64_t offset, uint32_t bytes)
+/* Copies bytes to the stream's data, and gives their GPU address. */
+static inline uint64_t gpu_stream_add_data(struct gpu_stream *stream, const void *from,
+                                           uint32_t bytes)
 {
-    struct gpu_capture *capture = &buffer->capture;
+    uint8_t *data = stream->data;
 
-    if (capture->epoch != stream->epoch || capture->offset != offset || capture->bytes < bytes) {
-        *capture = (struct gpu_capture){
-            .epoch = buffer->mapped ? 0 : stream->epoch,
-            .offset = offset,
-            .address = (uintptr_t)stream->data + stream->data_bias,
-            .bytes = bytes,
-        };
-        memcpy(stream->data, buffer->readable->memory.host + offset, bytes);
-        stream->data += align_up(bytes, GPU_DATA_ALIGNMENT);
-    }
-    return capture->address;
+    stream->data += align_up(bytes, GPU_DATA_ALIGNMENT);
+    return (uintptr_t)memcpy(data, from, bytes) + stream->data_bias;
 }
 
 #endif

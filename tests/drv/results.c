@@ -345,6 +345,7 @@ static void test_each_format_is_fetched_as_itself(void **state)
         .buffer = rig_buffer(BYTES, DRV_REMOTE), .width = 1, .height = 1, .pitch = 1
     };
     struct drv_buffer *output = rig_buffer(BYTES, DRV_REMOTE);
+    static const uint8_t counts[] = { 0, 1, 2, 4 }; /* 0 stands for one channel, replicated. */
     struct drv_binding zero = rig_bind(constant(0), 1);
     void *memory;
     (void)state;
@@ -353,8 +354,8 @@ static void test_each_format_is_fetched_as_itself(void **state)
     DO(buffer_map, output, &memory);
     const uint32_t *got = memory;
     for (uint8_t channel = 0; channel < FORMAT_CHANNEL_COUNT; channel++) {
-        /* 0 stands for one channel, replicated. */
-        for (uint8_t count = 0; count <= 4; count += count == 2 ? 2 : 1) {
+        for (size_t i = 0; i < ARRAY_LEN(counts); i++) {
+            uint8_t count = counts[i];
             struct drv_binding input;
             surface.format = (struct format){ channel, count ? count : 1, !count };
             TRY(bind, &surface, &input);
