@@ -101,7 +101,7 @@ enum {
 
 /* ---- kernel.c ---- */
 
-#define HOST_ENTRY_NAME "kernel"
+#define HOST_ENTRY_NAME "entry"
 
 /* Builds the module's abi_host_entry. */
 int host_build_kernel(struct unit *unit, const struct host_target *target, const struct plan *plan,
