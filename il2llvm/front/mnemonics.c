@@ -138,32 +138,36 @@ static uint32_t edit_distance(const char *word, uint32_t length, const char *nam
     return cost[length][name_length];
 }
 
+struct guess {
+    const struct il_mnemonic *mnemonic;
+    uint32_t distance;
+};
+
 /* The nearest mnemonic, if at most a third of the word is wrong. */
-static const struct il_mnemonic *nearest(const char *word, uint32_t length)
+static struct guess nearest(const char *word, uint32_t length)
 {
-    const struct il_mnemonic *best = NULL;
-    uint32_t best_distance = length / 3 + 1;
+    struct guess best = { NULL, length / 3 + 1 };
     const struct il_mnemonic *mnemonic;
 
     for (size_t i = 0; (mnemonic = il_mnemonic_at(i)); i++) {
         uint32_t distance = edit_distance(word, length, mnemonic->name);
-        if (distance < best_distance && mnemonic->form != IL_FORM_REFUSED) {
-            best = mnemonic;
-            best_distance = distance;
-        }
+        if (distance < best.distance && mnemonic->form != IL_FORM_REFUSED)
+            best = (struct guess){ mnemonic, distance };
     }
     return best;
 }
 
 const struct il_mnemonic *il_mnemonic_suggest(const char *word, size_t length)
 {
-    /* Options follow after underscores, so drop those parts one at a time. */
+    struct guess best = { NULL, UINT32_MAX };
+
+    /* Options follow after underscores, so the mnemonic may end at any of those. */
     for (size_t cut = length; cut > 0; cut--) {
         if (cut > LONGEST_MNEMONIC || (cut < length && word[cut] != '_'))
             continue;
-        const struct il_mnemonic *mnemonic = nearest(word, (uint32_t)cut);
-        if (mnemonic)
-            return mnemonic;
+        struct guess guess = nearest(word, (uint32_t)cut);
+        if (guess.mnemonic && guess.distance > 0 && guess.distance < best.distance)
+            best = guess;
     }
-    return NULL;
+    return best.mnemonic;
 }

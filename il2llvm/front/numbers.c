@@ -7,6 +7,7 @@
 enum {
     LONGEST_NUMBER = 400, /* "%f" prints a double in 317 characters. */
     HEX_PREFIX = 2,
+    FULL_HEX = HEX_PREFIX + 8,
 };
 
 #define SIGN_BIT UINT32_C(0x80000000)
@@ -44,6 +45,14 @@ static size_t measure_decimal(const struct scanner *scanner, bool *is_float)
     return length;
 }
 
+/* A statement that is joined to eight digits may well start with a letter from a to f. */
+static size_t measure_hex(const struct scanner *scanner)
+{
+    size_t length = pass_digits(scanner, HEX_PREFIX, is_hex_digit);
+    return length > FULL_HEX && il_mnemonic_find(scanner->at + FULL_HEX, scanner->end) ? FULL_HEX
+                                                                                       : length;
+}
+
 static bool convert_float(struct scanner *scanner, const char *text, uint32_t *bits)
 {
     /* The host program may have chosen a locale with a decimal comma. */
@@ -78,7 +87,7 @@ bool scan_number(struct scanner *scanner, struct number *number)
     *number = (struct number){ 0 };
     bool is_hex = scan_peek(scanner, 0) == '0' && scan_peek(scanner, 1) == 'x' &&
                   is_hex_digit(scan_peek(scanner, HEX_PREFIX));
-    size_t length = is_hex ? pass_digits(scanner, HEX_PREFIX, is_hex_digit)
+    size_t length = is_hex ? measure_hex(scanner)
                            : measure_decimal(scanner, &number->is_float);
     if (!length) {
         *scanner = before;

@@ -6,3 +6,7 @@ IL_RUNNER_OBJECTS := $(call objects,$(call sources,$(addprefix tests/il/,referen
 
 $(IL_RUNNER): $(IL_RUNNER_OBJECTS) $$(IL_FRONT) $$(COMMON) | $$(PRODUCTS)
 	$(call link_program,$(CAL_LIBS) -lm)
+
+$(TEST_BIN)/il-parser: $(OBJ)/tests/il/test_parser.o $$(IL_FRONT) $$(COMMON) $(TEST_SUPPORT)
+	$(call link_program,$(IL_WRAPS) $(TEST_LIBS))
+IL_WRAPS := -Wl,--wrap=calloc,--wrap=reallocarray,--wrap=arena_alloc
