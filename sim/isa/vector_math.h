@@ -159,6 +159,18 @@ INLINE uint32_t flushed_half(uint32_t bits, const struct lanes *io)
     return flush_f16(bits, io->mode & MODE_F64_DENORMALS_OUT);
 }
 
+INLINE double rounded_without_denormals(double value)
+{
+    return half_value(flush_f16(half_from(value), false));
+}
+
+static inline double unfused_f16(double a, double b, double c)
+{
+    double product = rounded_without_denormals(a) * rounded_without_denormals(b);
+    return rounded_without_denormals(rounded_without_denormals(product) +
+                                     rounded_without_denormals(c));
+}
+
 /* Direct3D 9's rule: zero times anything is zero. */
 INLINE float legacy_product(float a, float b)
 {
@@ -188,6 +200,17 @@ DEFINE_SELECTION(min, float, 32, a < b, x | y)
 DEFINE_SELECTION(max, float, 32, a > b, (x & y))
 DEFINE_SELECTION(min, double, 64, a < b, x | y)
 DEFINE_SELECTION(max, double, 64, a > b, (x & y))
+
+/* IEEE 754-2019: any NaN wins. */
+static inline double minimum(double a, double b, const struct lanes *io)
+{
+    return isunordered(a, b) ? a + b : min_f64(a, b, io);
+}
+
+static inline double maximum(double a, double b, const struct lanes *io)
+{
+    return isunordered(a, b) ? a + b : max_f64(a, b, io);
+}
 
 INLINE float median_f32(float a, float b, float c, const struct lanes *io)
 {

@@ -98,6 +98,7 @@ static const struct alu_case float_cases[] = {
     { ON_ALL, "v_max_f32 v4, v1, v2", { MINUS, 0 }, 0 },
     { ON_ALL, "v_med3_f32 v4, v1, v2, v3", { TWO, HALF, ONE }, ONE },
     { ON_ALL, "v_med3_f32 v4, v1, v2, v3", { TWO, ONE, QUIET_NAN }, ONE },
+    { ON_12, "v_maximum3_f32 v4, v1, v2, v3", { MINUS | ONE, 0, MINUS }, 0 },
     { ON_12, "v_minimum_f32 v4, v1, v2", { QUIET_NAN, ONE }, QUIET_NAN },
     { ON_ALL, "v_fract_f32 v4, v1", { MINUS | 0x20000000 }, ONE - 1 },
     { ON_ALL, "v_rndne_f32 v4, v1", { 0x40200000 }, TWO },
@@ -134,6 +135,9 @@ static const struct alu_case float_cases[] = {
     { ON_ALL, "v_max_f64 v[3:4], v[1:2], 1.0", { 0, 0x7ff80000 }, 0x3ff00000 },
     { ON_ALL, "v_rcp_f64 v[4:5], v[1:2]", { 0, 0x40080000 }, 0x50000000 },
     /* f16 */
+    { ON_8, "v_mad_f16 v4, v1, v1, v2", { 0x3c01, 0xbc02 }, 0 },
+    { ON_8, "v_fma_f16 v4, v1, v1, v2", { 0x3c01, 0xbc02 }, 0x10 },
+    { FROM_9, "v_med3_f16 v4, v1, v2, v3", { 0x4000, 0xbc00, 0x3c00 }, 0xaaaa3c00 },
     { ON_GCN, "v_cvt_f16_f32 v4, v1", { 0x477ff000 }, 0x7c00 },
     { FROM_10, "v_cvt_f16_f32 v4, v1", { 0x33000001 }, 0xaaaa0001 },
     { ON_ALL, "v_cvt_f32_f16 v4, v1", { 0xffff8001 }, 0xb3800000 },
