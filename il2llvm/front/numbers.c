@@ -1,5 +1,7 @@
 #include "numbers.h"
 
+#include "mnemonics.h"
+
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
