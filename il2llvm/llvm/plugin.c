@@ -22,8 +22,6 @@ struct job {
     int error;
 };
 
-#pragma weak host_generate
-
 static int generate(struct unit *unit, void *data)
 {
     struct job *job = data;
@@ -31,8 +29,6 @@ static int generate(struct unit *unit, void *data)
         return amdgpu_assemble(unit, job->chip, job->request, job->result);
     if (job->chip)
         return amdgpu_generate(unit, &job->program, job->chip, job->request, job->result);
-    if (!host_generate)
-        return FAIL(job->failure, -ENOTSUP, "this build has no code generator for the CPU");
     return host_generate(unit, &job->program, job->request, job->result);
 }
 
