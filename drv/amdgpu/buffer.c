@@ -142,7 +142,7 @@ int gpu_buffer_create(struct drv_device *device, uint64_t bytes, enum drv_placem
                                    buffer);
     }
 
-    struct drv_buffer *new;
+    struct drv_buffer *new = NULL;
     error = gpu_buffer_allocate(gpu, GPU_HEAP_VRAM, bytes, &new);
     if (error)
         return error;

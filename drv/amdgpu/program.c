@@ -62,7 +62,7 @@ static enum use_order use_order(const struct abi_kernel *kernel, uint32_t index)
 static void list_uses(struct drv_program *program, const struct abi_kernel *kernel,
                       enum use_order order, uint16_t *sources)
 {
-    for (uint16_t index = 0; index < kernel->slot_count; index++) {
+    for (uint32_t index = 0; index < kernel->slot_count; index++) {
         if (use_order(kernel, index) != order)
             continue;
 
@@ -71,7 +71,7 @@ static void list_uses(struct drv_program *program, const struct abi_kernel *kern
         program->data_bytes += (uint32_t)align_up(bytes, GPU_DATA_ALIGNMENT);
         sources[index] = (uint16_t)(GPU_SOURCE_USES + (program->uses_end - program->uses));
         *program->uses_end++ = (struct gpu_use){
-            .slot = index,
+            .slot = (uint16_t)index,
             .access = order == USE_WRITES ? ABI_READ | ABI_WRITE : ABI_READ,
             .constant_bytes = bytes,
         };

@@ -5,8 +5,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#define NANOSECONDS_PER_SECOND 1e9
+
 enum {
-    NANOSECONDS = 1000 * 1000 * 1000,
     /* Well past the kernel's own timeout, which normally ends a hang first. */
     DEFAULT_PATIENCE_SECONDS = 600,
     /* A submission that finds no memory is tried each millisecond for a second, as RADV does. */
@@ -26,7 +27,7 @@ static uint64_t patience_from_environment(void)
 
     if (!(seconds > 0))
         seconds = DEFAULT_PATIENCE_SECONDS;
-    return seconds < UINT32_MAX ? (uint64_t)(seconds * NANOSECONDS) : UINT64_MAX;
+    return seconds < UINT32_MAX ? (uint64_t)(seconds * NANOSECONDS_PER_SECOND) : UINT64_MAX;
 }
 
 /* The kernel wants one page of GTT. It writes there through its own address space. */
@@ -109,7 +110,7 @@ int gpu_queue_open_bare(struct gpu *gpu)
         return gpu_report_loss(gpu);
 
     size_t place = queue->submitted % GPU_BATCHES;
-    stream->cursor = (uint32_t *)(void *)queue->commands->memory.host + place * GPU_BATCH_DWORDS;
+    stream->cursor = (uint32_t *)queue->commands->memory.host + place * GPU_BATCH_DWORDS;
     /* Less a step's worth for what ends the batch. */
     stream->last_start = stream->cursor + (GPU_BATCH_DWORDS - 2 * GPU_MAX_STEP_DWORDS);
     stream->data = queue->data->memory.host + place * GPU_BATCH_DATA_BYTES;

@@ -141,8 +141,9 @@ static bool note_bindings(struct drv_recording *recording, const struct drv_laun
         member->constant_bytes = max_u64(member->constant_bytes, binding->offset + bytes);
         *recorded = *binding;
         recorded->buffer = &member->stand_in;
+        uint32_t *descriptor = &recorded->words[ABI_BINDING_RAW];
         if (use >= program->constants)
-            recorded->words[ABI_BINDING_RAW + GPU_DESCRIPTOR_RECORDS] = bytes;
+            descriptor[GPU_DESCRIPTOR_RECORDS] = bytes;
     }
     return enrol_use(recording, program->code, ABI_READ) &&
            (!program->scratch.buffer || enrol_use(recording, program->scratch.buffer, ABI_READ));
@@ -279,7 +280,7 @@ static bool write_packets(struct gpu *gpu, struct drv_recording *recording, stru
     stream->step = 1;
     writer->recording = recording;
     writer->segments_end = &recording->segments;
-    start_segment(writer, (uint32_t *)(void *)recording->commands->memory.host);
+    start_segment(writer, (uint32_t *)recording->commands->memory.host);
 
     for (struct member *member = recording->members; member; member = member->next) {
         bool aliased = member->buffer->usage != &member->buffer->own_usage;

@@ -248,11 +248,12 @@ PARAGRAPH const uint32_t *capture_constants(struct gpu_stream *stream, const str
         };
 
     uint64_t address = capture->address;
+    const uint32_t *original = &binding->words[ABI_BINDING_RAW];
     uint32_t *descriptor = stream->captures[use->slot];
     descriptor[GPU_DESCRIPTOR_ADDRESS_LOW] = low_half(address);
     descriptor[GPU_DESCRIPTOR_ADDRESS_HIGH] = high_half(address);
     descriptor[GPU_DESCRIPTOR_RECORDS] = bytes;
-    descriptor[GPU_DESCRIPTOR_FORMAT] = binding->words[ABI_BINDING_RAW + GPU_DESCRIPTOR_FORMAT];
+    descriptor[GPU_DESCRIPTOR_FORMAT] = original[GPU_DESCRIPTOR_FORMAT];
     return descriptor;
 }
 

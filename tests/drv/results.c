@@ -353,11 +353,11 @@ static void test_each_format_is_fetched_as_itself(void **state)
     rig_fill(surface.buffer, 4, 0x3c803c80, 0);
     DO(buffer_map, output, &memory);
     const uint32_t *got = memory;
-    for (uint8_t channel = 0; channel < FORMAT_CHANNEL_COUNT; channel++) {
+    for (size_t channel = 0; channel < FORMAT_CHANNEL_COUNT; channel++) {
         for (size_t i = 0; i < ARRAY_LEN(counts); i++) {
             uint8_t count = counts[i];
             struct drv_binding input;
-            surface.format = (struct format){ channel, count ? count : 1, !count };
+            surface.format = (struct format){ (uint8_t)channel, count ? count : 1, !count };
             TRY(bind, &surface, &input);
             add_bound(input, zero, rig_bind(output, 1), NULL);
             rig_finish();
