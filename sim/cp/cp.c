@@ -1,16 +1,268 @@
-#include "cp/cp.h"
+/* Walks a job's packets, and hands each to its handler. */
+#include "cp/processor.h"
 
-#include "report.h"
-
+#include <amdgpu_drm.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
-struct cp {
-    const struct sim_chip *chip;
+enum {
+    IB_ALIGNMENT = 32
 };
+
+#define CHAIN_FLAGS (BIT(20) | BIT(23)) /* CHAIN and VALID */
+
+enum microcode {
+    ON_ME = 1,
+    ON_MEC = 2,
+    ON_BOTH = ON_ME | ON_MEC
+};
+
+void cp_report(struct cp *cp, const char *format, ...)
+{
+    if (cp->failed)
+        return;
+    cp->failed = true;
+    char reason[REPORT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof(reason), format, arguments);
+    va_end(arguments);
+    report_violation("%s: job %" PRIu64 ", %s at %#" PRIx64 ": %s", cp->chip->target,
+                     cp->job->number, cp->packet.name, cp->packet.address, reason);
+}
+
+bool cp_expect_dwords(struct cp *cp, uint32_t count)
+{
+    return cp->packet.count == count ||
+           FAIL(cp, "the body has %u dwords, not %u", cp->packet.count, count);
+}
+
+bool cp_expect_bits(struct cp *cp, const char *what, uint32_t value, uint32_t allowed)
+{
+    return !(value & ~allowed) ||
+           FAIL(cp, "%s is %#x, of which bits %#x are unknown", what, value, value & ~allowed);
+}
+
+bool cp_expect_aligned(struct cp *cp, uint64_t address, uint32_t alignment)
+{
+    return address % alignment == 0 ||
+           FAIL(cp, "address %#" PRIx64 " is not aligned to %u bytes", address, alignment);
+}
+
+static const struct segment *segment_at(const struct cp *cp, size_t index)
+{
+    return &cp->job->snapshot->segments[index];
+}
+
+static bool run_nothing(struct cp *cp, const struct packet *packet)
+{
+    (void)cp, (void)packet;
+    return true;
+}
+
+/* The snapshot has already followed the chain. */
+static bool run_indirect_buffer(struct cp *cp, const struct packet *packet)
+{
+    if (!cp_expect_bits(cp, "the control word", packet->body[2], CHAIN_DWORDS | CHAIN_FLAGS))
+        return false;
+    if ((packet->body[2] & CHAIN_FLAGS) != CHAIN_FLAGS)
+        return FAIL(cp, "only a chain, with its CHAIN and VALID bits, is modelled");
+    const struct segment *segment = segment_at(cp, cp->segment);
+    if (packet->body + packet->count != segment->dwords + segment->count)
+        return FAIL(cp, "a chain must be the last packet of its IB");
+    uint32_t dwords = field_of(packet->body[2], CHAIN_DWORDS);
+    if (!dwords || dwords * sizeof(uint32_t) % IB_ALIGNMENT)
+        return FAIL(cp, "the next IB, of %u dwords, is not padded to %d bytes", dwords,
+                    IB_ALIGNMENT);
+    return cp_expect_aligned(cp, gpu_address(packet->body[0], packet->body[1]), IB_ALIGNMENT);
+}
+
+#define PACKET(name, ...) [OP_##name] = { #name, __VA_ARGS__ }
+
+static const struct packet_kind {
+    const char *name;
+    packet_handler *run;
+    enum sim_generation first;
+    enum sim_generation last;
+    enum microcode microcode;
+    uint32_t dwords; /* 0 if that varies. */
+} kinds[UINT8_MAX + 1] = {
+    PACKET(NOP, run_nothing, SIM_GFX6, SIM_GFX12, ON_BOTH, 0),
+    PACKET(SET_BASE, run_set_base, SIM_GFX6, SIM_GFX12, ON_ME, 3),
+    PACKET(DISPATCH_DIRECT, run_dispatch_direct, SIM_GFX6, SIM_GFX12, ON_BOTH, 4),
+    PACKET(DISPATCH_INDIRECT, run_dispatch_indirect, SIM_GFX6, SIM_GFX12, ON_BOTH, 0),
+    PACKET(CONTEXT_CONTROL, run_nothing, SIM_GFX6, SIM_GFX12, ON_ME, 2),
+    PACKET(WRITE_DATA, run_write_data, SIM_GFX6, SIM_GFX12, ON_BOTH, 0),
+    PACKET(WAIT_REG_MEM, run_wait_reg_mem, SIM_GFX6, SIM_GFX12, ON_BOTH, 6),
+    PACKET(INDIRECT_BUFFER, run_indirect_buffer, SIM_GFX7, SIM_GFX12, ON_BOTH, 3),
+    PACKET(COPY_DATA, run_copy_data, SIM_GFX6, SIM_GFX12, ON_BOTH, 5),
+    PACKET(CP_DMA, run_cp_dma, SIM_GFX6, SIM_GFX6, ON_ME, 5),
+    PACKET(PFP_SYNC_ME, run_nothing, SIM_GFX6, SIM_GFX12, ON_ME, 1),
+    PACKET(SURFACE_SYNC, run_surface_sync, SIM_GFX6, SIM_GFX8, ON_ME, 4),
+    PACKET(EVENT_WRITE, run_event_write, SIM_GFX6, SIM_GFX12, ON_BOTH, 1),
+    PACKET(EVENT_WRITE_EOP, run_event_write_eop, SIM_GFX6, SIM_GFX8, ON_ME, 5),
+    PACKET(RELEASE_MEM, run_release_mem, SIM_GFX7, SIM_GFX12, ON_BOTH, 0),
+    PACKET(DMA_DATA, run_dma_data, SIM_GFX7, SIM_GFX12, ON_BOTH, 6),
+    PACKET(ACQUIRE_MEM, run_acquire_mem, SIM_GFX7, SIM_GFX12, ON_BOTH, 0),
+    PACKET(SET_CONFIG_REG, run_set_registers, SIM_GFX6, SIM_GFX6, ON_ME, 0),
+    PACKET(SET_SH_REG, run_set_registers, SIM_GFX6, SIM_GFX12, ON_BOTH, 0),
+    PACKET(SET_UCONFIG_REG, run_set_registers, SIM_GFX7, SIM_GFX12, ON_BOTH, 0),
+    PACKET(SET_SH_REG_INDEX, run_set_registers, SIM_GFX10, SIM_GFX12, ON_BOTH, 0),
+    PACKET(SET_SH_REG_PAIRS, run_set_register_pairs, SIM_GFX12, SIM_GFX12, ON_BOTH, 0),
+    PACKET(SET_UCONFIG_REG_PAIRS, run_set_register_pairs, SIM_GFX12, SIM_GFX12, ON_BOTH, 0),
+};
+
+static bool run_packet(struct cp *cp, uint32_t dwords_left)
+{
+    struct packet *packet = &cp->packet;
+    enum sim_generation generation = cp->chip->generation;
+    if (packet->header == TYPE2_FILLER && generation == SIM_GFX6)
+        return true;
+    if (field_of(packet->header, HEADER_TYPE) != 3)
+        return FAIL(cp, "%#010x is no packet header", packet->header);
+    const struct packet_kind *kind = &kinds[field_of(packet->header, HEADER_OPCODE)];
+    if (!kind->name)
+        return FAIL(cp, "opcode %#x is unknown", field_of(packet->header, HEADER_OPCODE));
+    packet->name = kind->name;
+    if (packet->count >= dwords_left)
+        return FAIL(cp, "its %u dwords run past the end of the IB", packet->count + 1);
+    if (generation < kind->first || generation > kind->last ||
+        !(kind->microcode & (cp_is_mec(cp) ? ON_MEC : ON_ME)))
+        return FAIL(cp, "this ring of this chip has no such packet");
+
+    uint32_t header_bits = HEADER_TYPE | HEADER_COUNT | HEADER_OPCODE | HEADER_COMPUTE;
+    if (kind->run == run_set_register_pairs)
+        header_bits |= BIT(2); /* RESET_FILTER_CAM */
+    return cp_expect_bits(cp, "the header", packet->header, header_bits) &&
+           (!kind->dwords || cp_expect_dwords(cp, kind->dwords)) && kind->run(cp, packet);
+}
+
+static bool check_unchanged(struct cp *cp, const struct segment *segment, uint32_t from,
+                            uint32_t to)
+{
+    const struct mapping *mapping = space_find(cp->job->space, segment->address);
+    const uint32_t *live = (const void *)mapping_bytes(mapping, segment->address);
+    for (uint32_t i = from; i < to; i++) {
+        if (live[i] != segment->dwords[i])
+            return FAIL(cp, "the command at %#" PRIx64 " changed while in flight, from %#x to %#x",
+                        segment->address + i * sizeof(uint32_t), segment->dwords[i], live[i]);
+    }
+    return true;
+}
+
+/* Checks the commands from the window's start up to `end` in the current segment. */
+static bool close_window_at(struct cp *cp, uint32_t end)
+{
+    for (; cp->first_held_segment < cp->segment; cp->first_held_segment++) {
+        const struct segment *segment = segment_at(cp, cp->first_held_segment);
+        if (!check_unchanged(cp, segment, cp->first_held_dword, segment->count))
+            return false;
+        cp->first_held_dword = 0;
+    }
+    uint32_t start = cp->first_held_dword;
+    cp->first_held_dword = end;
+    return !end || check_unchanged(cp, segment_at(cp, cp->segment), start, end);
+}
+
+bool cp_close_window(struct cp *cp)
+{
+    const uint32_t *end = cp->packet.body + cp->packet.count;
+    return close_window_at(cp, (uint32_t)(end - segment_at(cp, cp->segment)->dwords)) &&
+           access_close_window(cp);
+}
+
+static bool run_segment(struct cp *cp, const struct segment *segment)
+{
+    const struct access fetch = { AGENT_PACKET, ROUTE_MEMORY, ISA_READ, true };
+    char why[ISA_MESSAGE_SIZE];
+    cp->packet = (struct packet){ .address = segment->address, .name = "the IB" };
+    if (!access_mapping(cp, segment->address, fetch, why))
+        return FAIL(cp, "%s", why);
+    if (!segment->dwords)
+        return FAIL(cp, "its %u dwords run past the mapping", segment->count);
+    if (!check_unchanged(cp, segment, 0, segment->count))
+        return false;
+    for (uint32_t at = 0; at < segment->count; at += cp->packet.count + 1) {
+        cp->packet = (struct packet){
+            .address = segment->address + at * sizeof(uint32_t),
+            .header = segment->dwords[at],
+            .body = &segment->dwords[at + 1],
+            .count = packet_dwords(segment->dwords[at]) - 1,
+            .name = "the packet",
+        };
+        if (!run_packet(cp, segment->count - at))
+            return false;
+    }
+    return true;
+}
+
+/* What gfx_v*_ring_emit_fence asks of the caches. */
+static uint32_t fence_caches(const struct cp *cp)
+{
+    enum sim_generation generation = cp->chip->generation;
+    bool invalidates = generation <= SIM_GFX9 && !cp->fence_only_wrote_back;
+    return BIT(CACHE_WRITE_BACK) | (invalidates ? BIT(CACHE_VECTOR) | BIT(CACHE_L2) : 0);
+}
+
+static void begin_job(struct cp *cp, const struct cp_job *job)
+{
+    order_begin_job(&cp->order, job, fence_caches(cp));
+    cp->fence_only_wrote_back =
+        cp->chip->generation == SIM_GFX9 &&
+        (job->ibs[job->ib_count - 1].flags & AMDGPU_IB_FLAG_TC_WB_NOT_INVALIDATE);
+    if (job->ibs[0].flags & AMDGPU_IB_FLAG_EMIT_MEM_SYNC)
+        order_invalidate(&cp->order, ALL_CACHES);
+
+    /* Other processes' jobs come between ours, so no register is left from the last one. */
+    size_t kept = offsetof(struct cp, job);
+    memset((char *)cp + kept, 0, sizeof(*cp) - kept);
+    cp->job = job;
+    cp->packet = (struct packet){ .address = job->ibs[0].address, .name = "the IB" };
+    cp->window_start = cp->order.job_start;
+    for (uint32_t i = 0; i < job->listed_count; i++)
+        job->listed[i]->listed_in_job = job->number;
+}
+
+static bool check_ring(struct cp *cp)
+{
+    uint32_t broken = SIM_COMPUTE_RING_BROKEN;
+    if (session->settings.drm_minor < SIM_NEWEST_DRM_MINOR)
+        broken |= SIM_COMPUTE_RING_BROKEN_BEFORE_3_61;
+    return cp->job->graphics || !(cp->chip->traits & broken) ||
+           FAIL(cp, "the compute rings of this chip do not work under this kernel");
+}
+
+bool cp_run(struct cp *cp, const struct cp_job *job)
+{
+    begin_job(cp, job);
+    if (job->snapshot->endless)
+        return FAIL(cp, "the chain of IBs does not end");
+    if (!check_ring(cp) || !access_begin_job(cp))
+        return false;
+    for (; cp->segment < job->snapshot->segment_count; cp->segment++) {
+        if (!run_segment(cp, segment_at(cp, cp->segment)))
+            return false;
+    }
+    cp->packet = (struct packet){ .address = job->ibs[0].address, .name = "the end of the IB" };
+    return order_is_over(&cp->order, AGENT_DMA, cp->last_dma) ||
+           FAIL(cp, "the fence does not wait for CP DMA, and the last transfer has no CP_SYNC");
+}
+
+bool cp_finish(struct cp *cp)
+{
+    bool sound = !cp->failed && close_window_at(cp, 0);
+    return access_close_window(cp) && sound;
+}
+
+void cp_cancel(struct cp *cp, bool cancelled)
+{
+    cp->cancelled = cancelled;
+}
 
 struct cp *cp_create(const struct sim_chip *chip)
 {
-    struct cp *cp = malloc(sizeof(*cp));
+    struct cp *cp = calloc(1, sizeof(*cp));
     if (cp)
         cp->chip = chip;
     return cp;
@@ -18,32 +270,7 @@ struct cp *cp_create(const struct sim_chip *chip)
 
 void cp_destroy(struct cp *cp)
 {
+    if (cp)
+        emulator_destroy(cp);
     free(cp);
-}
-
-bool cp_take_snapshot(struct cp_job *job)
-{
-    return job;
-}
-
-void cp_free_snapshot(struct cp_job *job)
-{
-    (void)job;
-}
-
-bool cp_run(struct cp *cp, const struct cp_job *job)
-{
-    (void)job;
-    report_violation("%s: packets are not modelled; use --null", cp->chip->target);
-    return false;
-}
-
-bool cp_finish(struct cp *cp)
-{
-    return cp;
-}
-
-void cp_forget_buffer(struct buffer *buffer)
-{
-    (void)buffer;
 }

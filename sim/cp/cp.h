@@ -33,12 +33,15 @@ struct cp *cp_create(const struct sim_chip *chip);
 void cp_destroy(struct cp *cp);
 
 /* At submission: remembers the commands and arguments. False if memory is short. */
-bool cp_take_snapshot(struct cp_job *job);
+bool cp_take_snapshot(const struct sim_chip *chip, struct cp_job *job);
 void cp_free_snapshot(struct cp_job *job);
 
 /* Each returns false after reporting a violation. cp_finish comes just ahead of the fence. */
 bool cp_run(struct cp *cp, const struct cp_job *job);
 bool cp_finish(struct cp *cp);
+
+/* From any thread: while set, shaders are stopped, and that is a violation. */
+void cp_cancel(struct cp *cp, bool cancelled);
 
 void cp_forget_buffer(struct buffer *buffer);
 

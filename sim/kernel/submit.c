@@ -237,7 +237,7 @@ static int queue_job(const struct submission *submission)
     int error = job.work.ibs ? take_buffers(submission, &job.work) : -ENOMEM;
     if (!error) {
         memcpy(job.work.ibs, submission->job.work.ibs, job.work.ib_count * sizeof(*job.work.ibs));
-        if (!session->settings.null && !cp_take_snapshot(&job.work))
+        if (!session->settings.null && !cp_take_snapshot(call->gpu->chip, &job.work))
             error = -ENOMEM;
     }
     if (!error)

@@ -1,0 +1,83 @@
+/* The way to the shader emulator, which is loaded on first use because it needs LLVM. */
+#include "cp/processor.h"
+#include "kernel/node.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct isa_interface *isa;
+static char load_failure[ISA_MESSAGE_SIZE];
+
+static void load(void)
+{
+    Dl_info self;
+    char folder[PATH_MAX];
+    char path[PATH_MAX + sizeof(ISA_LIBRARY)] = ISA_LIBRARY;
+    if (dladdr(&isa, &self) && realpath(self.dli_fname, folder)) {
+        *strrchr(folder, '/') = '\0';
+        snprintf(path, sizeof(path), "%s/" ISA_LIBRARY, folder);
+    }
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    isa = library ? dlsym(library, ISA_SYMBOL) : NULL;
+    if (!isa)
+        snprintf(load_failure, sizeof(load_failure), "%s", dlerror());
+    /* Registered after LLVM's destructors, so that it runs before them. */
+    atexit(node_finish_jobs);
+}
+
+void emulator_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+}
+
+static void *span(void *context, uint64_t address, uint32_t size, enum isa_path path,
+                  enum isa_access kind, char *why)
+{
+    static const enum route routes[] = {
+        [ISA_PATH_FETCH] = ROUTE_FETCH,   [ISA_PATH_PREFETCH] = ROUTE_FETCH,
+        [ISA_PATH_SCALAR] = ROUTE_SCALAR, [ISA_PATH_VECTOR] = ROUTE_VECTOR,
+        [ISA_PATH_L2] = ROUTE_L2,         [ISA_PATH_SCRATCH] = ROUTE_VECTOR,
+    };
+    /* The hardware hands a piece of scratch to one wave at a time, with no barrier. */
+    bool untracked = path == ISA_PATH_PREFETCH || path == ISA_PATH_SCRATCH;
+    return access_span(context, address, size,
+                       (struct access){ AGENT_SHADER, routes[path], kind, untracked }, why);
+}
+
+bool emulator_run(struct cp *cp, const uint32_t size[3], uint32_t initiator)
+{
+    char message[ISA_MESSAGE_SIZE];
+    if (!isa)
+        return FAIL(cp, "the shader emulator did not load: %s", load_failure);
+    if (!cp->emulator)
+        cp->emulator = isa->create(cp->chip->target, message);
+    const struct isa_dispatch dispatch = {
+        .registers = cp->registers,
+        .is_set = cp->is_set,
+        .size = { size[0], size[1], size[2] },
+        .initiator = initiator,
+        .shader_engines = cp->chip->engines,
+        .memory = { span, cp },
+        .cancel = &cp->cancelled,
+    };
+    if (cp->emulator && isa->run(cp->emulator, &dispatch, message) == ISA_DONE)
+        return true;
+    return FAIL(cp, "%s%s", cp->cancelled ? "the job outlasted --watchdog: " : "", message);
+}
+
+static void count_instruction(void *context, const char *mnemonic, uint64_t count)
+{
+    (void)context;
+    report_instruction(mnemonic, count);
+}
+
+void emulator_destroy(struct cp *cp)
+{
+    if (!cp->emulator)
+        return;
+    isa->visit_counts(cp->emulator, count_instruction, NULL);
+    isa->destroy(cp->emulator);
+}
