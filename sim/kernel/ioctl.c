@@ -59,12 +59,13 @@ void report_refusal(const struct call *call, int error, const char *format, ...)
                      strerrorname_np(error), reason);
 }
 
-/* The kernel cannot fail to give something up, so no fault is injected there. */
-static bool only_releases(const struct ioctl_entry *entry, const void *argument)
+/* The kernel needs no memory to name itself or to give something up, so no fault is injected. */
+static bool cannot_fail(const struct ioctl_entry *entry, const void *argument)
 {
     if (entry->handler == ioctl_ctx)
         return ((const union drm_amdgpu_ctx *)argument)->in.op == AMDGPU_CTX_OP_FREE_CTX;
-    return entry->handler == ioctl_gem_close || entry->handler == ioctl_syncobj_destroy;
+    return entry->handler == ioctl_version || entry->handler == ioctl_gem_close ||
+           entry->handler == ioctl_syncobj_destroy;
 }
 
 int node_ioctl(struct drm_file *file, int fd, unsigned long request, void *argument)
@@ -85,7 +86,7 @@ int node_ioctl(struct drm_file *file, int fd, unsigned long request, void *argum
     uint64_t copy[ARGUMENT_WORDS] = { 0 };
     size_t size = lesser(_IOC_SIZE(request), entry->size);
     memcpy(copy, argument, size);
-    if (fails && !only_releases(entry, copy))
+    if (fails && !cannot_fail(entry, copy))
         return -ENOMEM;
 
     pthread_mutex_lock(&call.gpu->lock);
