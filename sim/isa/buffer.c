@@ -57,16 +57,30 @@ static uint32_t one_in(const struct format *format)
     return format->number == UINT || format->number == SINT ? 1 : bits_of_f32(1);
 }
 
-static void unpack_row(const struct format *format, const union staging *staging,
-                       unsigned component, uint32_t *row)
+/* Fills a row for each component of the format. */
+static void unpack_rows(const struct format *format, const union staging *staging, uint32_t *rows)
 {
     if (format->bits[0] == 32) {
-        for (size_t lane = 0; lane < LANES; lane++)
-            row[lane] = staging->dwords[lane * format->component_count + component];
+        split_into_rows(staging, format->component_count, rows);
         return;
     }
-    for (size_t lane = 0; lane < LANES; lane++)
-        row[lane] = unpack_component(format, &staging->bytes[lane * format->size], component);
+    for (unsigned i = 0; i < format->component_count; i++) {
+        for (size_t lane = 0; lane < LANES; lane++)
+            *rows++ = unpack_component(format, &staging->bytes[lane * format->size], i);
+    }
+}
+
+static void pack_rows(const struct format *format, const uint32_t *rows, union staging *staging)
+{
+    if (format->bits[0] == 32) {
+        join_rows(rows, format->component_count, staging);
+        return;
+    }
+    memset(staging, 0, (size_t)LANES * format->size);
+    for (unsigned i = 0; i < format->component_count; i++) {
+        for (size_t lane = 0; lane < LANES; lane++)
+            pack_component(format, &staging->bytes[lane * format->size], i, *rows++);
+    }
 }
 
 /* A lane that is out of range reads an element of zeros, and its selects still apply. */
@@ -74,19 +88,25 @@ static void load_elements(struct wave *wave, const struct instruction *instructi
                           const uint32_t selects[4], const struct format *format,
                           const struct addresses *addresses)
 {
-    union staging staging = { 0 };
-    uint32_t row[LANES];
+    static const char axes[] = "XYZW";
+    union staging staging;
+    uint32_t components[MAX_DWORDS * LANES], constant[LANES];
 
+    if (addresses->lanes != UINT64_MAX)
+        memset(&staging, 0, sizeof(staging));
     access_lanes(wave->run, addresses, &staging, format->size, instruction->memory.path, ISA_READ);
+    unpack_rows(format, &staging, components);
     for (unsigned i = 0; i < instruction->target.count; i++) {
+        const uint32_t *row = constant;
+
         if (selects[i] == SELECT_ZERO || selects[i] == SELECT_ONE)
-            fill_row(row, selects[i] == SELECT_ONE ? one_in(format) : 0);
+            fill_row(constant, selects[i] == SELECT_ONE ? one_in(format) : 0);
         else if (selects[i] - SELECT_X < format->component_count)
-            unpack_row(format, &staging, selects[i] - SELECT_X, row);
+            row = &components[(size_t)(selects[i] - SELECT_X) * LANES];
         else
-            violation(wave->run, "DST_SEL_%c is %u, but the format has %u components", "XYZW"[i],
-                      selects[i], format -> component_count);
-        merge_row(vgpr(wave, instruction->target.index + i), row, active_lanes(wave));
+            violation(wave->run, "DST_SEL_%c is %u, but the format has %u components", axes[i],
+                      selects[i], format->component_count);
+        write_row(wave, instruction->target.index + i, row);
     }
 }
 
@@ -105,21 +125,16 @@ static void store_elements(struct wave *wave, const struct instruction *instruct
                            const uint32_t selects[4], const struct format *format,
                            const struct addresses *addresses)
 {
-    union staging staging = { 0 };
+    const struct operand *data = &instruction->sources[SOURCE_DATA];
+    union staging staging;
+    uint32_t components[MAX_DWORDS * LANES];
 
     if (format->number == USCALED || format->number == SSCALED)
         violation(wave->run, "scaled formats cannot be stored");
-    for (unsigned i = 0; i < format->component_count; i++) {
-        const uint32_t *row =
-            row_for_component(wave, &instruction->sources[SOURCE_DATA], selects, i);
-
-        for (size_t lane = 0; lane < LANES; lane++) {
-            if (format->bits[0] == 32)
-                staging.dwords[lane * format->component_count + i] = row[lane];
-            else
-                pack_component(format, &staging.bytes[lane * format->size], i, row[lane]);
-        }
-    }
+    for (unsigned i = 0; i < format->component_count; i++)
+        memcpy(&components[(size_t)i * LANES], row_for_component(wave, data, selects, i),
+               LANES * sizeof(*components));
+    pack_rows(format, components, &staging);
     access_lanes(wave->run, addresses, &staging, format->size, instruction->memory.path, ISA_WRITE);
 }
 
@@ -127,8 +142,12 @@ static void check_alignment(struct wave *wave, const struct addresses *addresses
                             const struct format *format)
 {
     unsigned alignment = format->bits[0] % 8 ? 4 : format->bits[0] / 8U;
+    uint64_t all_bits = 0;
 
-    for (uint64_t left = addresses->lanes; left;) {
+#pragma omp simd reduction(| : all_bits)
+    for (unsigned lane = 0; lane < LANES; lane++)
+        all_bits |= addresses->of[lane];
+    for (uint64_t left = all_bits % alignment ? addresses->lanes : 0; left;) {
         unsigned lane = take_lane(&left);
         if (addresses->of[lane] & (alignment - 1))
             violation(wave->run, "lane %u's element at %#llx is not aligned to %u bytes", lane,

@@ -162,7 +162,7 @@ static void move(struct wave *wave, const struct operand *target, const struct o
 
     for (unsigned lane = 0; lane < LANES; lane++)
         row[lane] = source_in_lane(wave, source, lane ^ crossing);
-    merge_row(vgpr(wave, target->index), row, active_lanes(wave));
+    write_row(wave, target->index, row);
 }
 
 static void run_swap_halves(struct wave *wave, const struct instruction *instruction)
@@ -177,7 +177,7 @@ static void run_swap(struct wave *wave, const struct instruction *instruction)
 
     memcpy(old, vgpr(wave, instruction->target.index), sizeof(old));
     move(wave, &instruction->target, &instruction->sources[0], 0);
-    merge_row(vgpr(wave, instruction->sources[0].index), old, active_lanes(wave));
+    write_row(wave, instruction->sources[0].index, old);
 }
 
 static void move_relative(struct wave *wave, const struct instruction *instruction,

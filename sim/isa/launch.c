@@ -196,7 +196,9 @@ static void set_sgprs(struct wave *wave, const struct launch *launch, unsigned i
     uint32_t *next = wave->sgprs;
 
     for (unsigned i = 0; i < SGPR_COUNT; i++)
-        wave->sgprs[i] = i / 2 == SGPR_SCC / 2 ? 0 : POISON;
+        wave->sgprs[i] = POISON;
+    wave->sgprs[SGPR_SCC] = 0;
+    wave->sgprs[SGPR_SCC + 1] = 0;
     for (unsigned i = 0; i < field(launch->rsrc2, 1, 5); i++)
         *next++ = register_or(run, USER_DATA_0 + 4 * i, POISON);
     if (run->facts->group_ids_in_ttmp) {
@@ -228,16 +230,24 @@ static void set_thread_ids(struct wave *wave, const struct launch *launch, const
     uint32_t last_axis = field(launch->rsrc2, 11, 2);
     bool packs = wave->run->facts->packs_thread_ids;
 
-    for (unsigned lane = 0; lane < lane_count; lane++) {
-        vgpr(wave, 0)[lane] = id[0];
-        for (unsigned axis = 1; axis <= last_axis; axis++) {
-            if (packs)
-                vgpr(wave, 0)[lane] |= id[axis] << 10 * axis;
-            else
-                vgpr(wave, axis)[lane] = id[axis];
+    /* One row of the group at a time. */
+    for (unsigned lane = 0; lane < lane_count;) {
+        unsigned length = LESSER(lane_count - lane, size[0] - id[0]);
+        uint32_t y = last_axis >= 1 ? id[1] : 0, z = last_axis >= 2 ? id[2] : 0;
+        uint32_t first = id[0] | (packs ? y << 10 | z << 20 : 0);
+
+        for (unsigned i = 0; i < length; i++)
+            vgpr(wave, 0)[lane + i] = first + i;
+        for (unsigned axis = 1; axis <= last_axis && !packs; axis++) {
+            for (unsigned i = 0; i < length; i++)
+                vgpr(wave, axis)[lane + i] = axis == 1 ? y : z;
         }
-        for (unsigned axis = 0; axis < 3 && ++id[axis] == size[axis]; axis++)
+        lane += length;
+        id[0] += length;
+        for (unsigned axis = 0; axis < 2 && id[axis] == size[axis]; axis++) {
             id[axis] = 0;
+            id[axis + 1]++;
+        }
     }
 }
 

@@ -137,7 +137,7 @@ static void run_atomic(struct wave *wave, const struct instruction *instruction)
 static void finish_exchange(struct wave *wave, const struct instruction *instruction,
                             const uint32_t *row)
 {
-    merge_row(vgpr(wave, instruction->target.index), row, active_lanes(wave));
+    write_row(wave, instruction->target.index, row);
     waits_issue(wave, QUEUE_LDS, &instruction->target);
 }
 

@@ -20,3 +20,16 @@ void stop(struct run *run, enum isa_status status, const char *reason)
     run->status = status;
     longjmp(run->stopped, 1);
 }
+
+WIDE static void merge(uint32_t *to, const uint32_t *from, uint64_t lanes)
+{
+    merge_row(to, from, lanes);
+}
+
+void write_row(struct wave *wave, unsigned index, const uint32_t *row)
+{
+    if (active_lanes(wave) == wave->all_lanes)
+        memcpy(vgpr(wave, index), row, LANES * sizeof(*row));
+    else
+        merge(vgpr(wave, index), row, active_lanes(wave));
+}

@@ -214,6 +214,9 @@ INLINE void merge_row(uint32_t *to, const uint32_t *from, uint64_t lanes)
     }
 }
 
+/* Writes the active lanes of a VGPR. */
+void write_row(struct wave *wave, unsigned index, const uint32_t *row);
+
 INLINE void fill_row(uint32_t *row, uint32_t value)
 {
     FOR_ALL_LANES (lane)

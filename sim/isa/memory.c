@@ -78,7 +78,7 @@ bool take_cache_policy(struct statement *statement, struct memory_form *form)
     return form->atomic && (is_global || (hint && strstr(hint, "RETURN")));
 }
 
-static void *reach(struct run *run, uint64_t address, size_t size, enum isa_path path,
+INLINE void *reach(struct run *run, uint64_t address, size_t size, enum isa_path path,
                    enum isa_access access)
 {
     const struct isa_memory *memory = &run->dispatch->memory;
@@ -118,25 +118,58 @@ void access_bytes(struct run *run, uint64_t address, void *data, size_t size, en
     }
 }
 
+/* With a constant `size`, a lane that stands alone costs one call and one move. */
+INLINE void access_runs(struct run *run, const struct addresses *addresses, union staging *staging,
+                        size_t size, enum isa_path path, enum isa_access access)
+{
+    const uint64_t *of = addresses->of;
+
+    for (uint64_t left = addresses->lanes; left;) {
+        unsigned first = (unsigned)__builtin_ctzll(left);
+        uint64_t gaps = ~left & ~low_bits(first);
+        unsigned limit = gaps ? take_lane(&gaps) : LANES;
+
+        for (unsigned end; first < limit; first = end) {
+            uint8_t *data = &staging->bytes[first * size];
+
+            for (end = first + 1; end < limit && of[end] == of[end - 1] + size;)
+                end++;
+            if (end > first + 1 || of[first] % ISA_PAGE_SIZE + size > ISA_PAGE_SIZE)
+                access_bytes(run, of[first], data, (end - first) * size, path, access);
+            else if (access == ISA_READ)
+                memcpy(data, reach(run, of[first], size, path, access), size);
+            else
+                memcpy(reach(run, of[first], size, path, access), data, size);
+
+            /* Lanes that read what their neighbour did need no second look at memory. */
+            for (; access == ISA_READ && end < limit && of[end] == of[first]; end++)
+                memcpy(&staging->bytes[end * size], data, size);
+        }
+        left &= ~low_bits(limit);
+    }
+}
+
+WIDE static bool is_one_run(const struct addresses *addresses, uint64_t size)
+{
+    uint64_t differences = 0;
+
+#pragma omp simd reduction(| : differences)
+    for (uint64_t lane = 0; lane < LANES; lane++)
+        differences |= addresses->of[lane] ^ (addresses->of[0] + lane * size);
+    return differences == 0;
+}
+
 void access_lanes(struct run *run, const struct addresses *addresses, union staging *staging,
                   unsigned size, enum isa_path path, enum isa_access access)
 {
-    for (uint64_t left = addresses->lanes; left;) {
-        unsigned first = take_lane(&left), end = first + 1;
-        uint64_t address = addresses->of[first];
-        uint8_t *data = &staging->bytes[(size_t)first * size];
-        uint64_t gaps = ~addresses->lanes & ~low_bits(first);
-        unsigned limit = gaps ? take_lane(&gaps) : LANES;
-
-        while (end < limit && addresses->of[end] == addresses->of[end - 1] + size)
-            end++;
-        access_bytes(run, address, data, (size_t)(end - first) * size, path, access);
-
-        /* Lanes that read what their neighbour did need no second look at memory. */
-        for (; access == ISA_READ && end < limit && addresses->of[end] == address; end++)
-            memcpy(&staging->bytes[(size_t)end * size], data, size);
-        left &= ~low_bits(end);
-    }
+    if (addresses->lanes == UINT64_MAX && is_one_run(addresses, size))
+        access_bytes(run, addresses->of[0], staging, (size_t)LANES * size, path, access);
+    else if (size == 4)
+        access_runs(run, addresses, staging, 4, path, access);
+    else if (size == MAX_LANE_BYTES)
+        access_runs(run, addresses, staging, MAX_LANE_BYTES, path, access);
+    else
+        access_runs(run, addresses, staging, size, path, access);
 }
 
 /* With a constant `count`, these become shuffles. */
@@ -170,13 +203,8 @@ WIDE static void stage_dwords(const uint32_t *rows, unsigned count, uint32_t *dw
         interleave(rows, 4, dwords);
 }
 
-WIDE static void unstage_dwords(struct wave *wave, const uint32_t *dwords, unsigned count,
-                                unsigned first)
+WIDE static void split_dwords(const uint32_t *dwords, unsigned count, uint32_t *rows)
 {
-    uint32_t spare[LANES * MAX_LANE_BYTES / 4];
-    uint64_t lanes = active_lanes(wave);
-    uint32_t *rows = lanes == wave->all_lanes ? vgpr(wave, first) : spare;
-
     if (count == 1)
         deinterleave(dwords, 1, rows);
     else if (count == 2)
@@ -185,8 +213,27 @@ WIDE static void unstage_dwords(struct wave *wave, const uint32_t *dwords, unsig
         deinterleave(dwords, 3, rows);
     else
         deinterleave(dwords, 4, rows);
+}
+
+static void unstage_dwords(struct wave *wave, const uint32_t *dwords, unsigned count,
+                           unsigned first)
+{
+    uint32_t spare[LANES * MAX_LANE_BYTES / 4];
+    uint32_t *rows = active_lanes(wave) == wave->all_lanes ? vgpr(wave, first) : spare;
+
+    split_dwords(dwords, count, rows);
     for (unsigned i = 0; rows == spare && i < count; i++)
-        merge_row(vgpr(wave, first + i), &spare[(size_t)i * LANES], lanes);
+        write_row(wave, first + i, &spare[(size_t)i * LANES]);
+}
+
+void join_rows(const uint32_t *rows, unsigned count, union staging *staging)
+{
+    stage_dwords(rows, count, staging->dwords);
+}
+
+void split_into_rows(const union staging *staging, unsigned count, uint32_t *rows)
+{
+    split_dwords(staging->dwords, count, rows);
 }
 
 void stage_registers(struct wave *wave, const struct transfer *transfer, unsigned first,

@@ -38,6 +38,10 @@ void check_prefetch(struct run *run, uint64_t address);
 void access_lanes(struct run *run, const struct addresses *addresses, union staging *staging,
                   unsigned size, enum isa_path path, enum isa_access access);
 
+/* Between `count` dwords for each lane and as many adjacent rows. */
+void split_into_rows(const union staging *staging, unsigned count, uint32_t *rows);
+void join_rows(const uint32_t *rows, unsigned count, union staging *staging);
+
 /* Move `size` bytes for each lane between staging and the registers from `first`. */
 void stage_registers(struct wave *wave, const struct transfer *transfer, unsigned first,
                      unsigned size, union staging *staging);

@@ -5,7 +5,8 @@ ISA_OBJECTS := $(call objects,$(call sources,sim/isa))
 PRODUCTS += $(ISA_LIBRARY)
 
 # These let the loops over a wave's lanes become SIMD code. None of them changes a result.
-FLAGS_sim/isa := $(LLVM_FLAGS) -fopenmp-simd -fno-math-errno -fno-trapping-math -Wno-pass-failed
+FLAGS_sim/isa := $(LLVM_FLAGS) -fopenmp-simd -fno-math-errno -fno-trapping-math -funroll-loops \
+                 -Wno-pass-failed
 
 $(ISA_LIBRARY): $(ISA_OBJECTS)
 	$(call link_library,$(LLVM_LIBS) -lm)

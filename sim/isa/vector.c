@@ -271,7 +271,7 @@ void run_packed(struct wave *wave, const struct instruction *instruction)
     compute_modified(wave, &upper, workspace->result);
     FOR_ALL_LANES (lane)
         workspace->result[lane] = workspace->result[lane] << 16 | workspace->held[lane];
-    merge_row(vgpr(wave, instruction->target.index), workspace->result, active_lanes(wave));
+    write_row(wave, instruction->target.index, workspace->result);
 }
 
 void run_on_scalars(struct wave *wave, const struct instruction *instruction)
@@ -295,5 +295,5 @@ void run_dual_second(struct wave *wave, const struct instruction *instruction)
     const struct instruction *first = instruction - 1;
 
     run_vector(wave, instruction);
-    merge_row(vgpr(wave, first->target.index), wave->run->workspace.held, active_lanes(wave));
+    write_row(wave, first->target.index, wave->run->workspace.held);
 }

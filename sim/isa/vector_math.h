@@ -123,9 +123,12 @@ INLINE int32_t f32_to_i32(float value)
 
 INLINE uint32_t f32_to_u32(float value)
 {
-    bool is_large = value >= 0x1p31F;
-    int32_t rest = f32_to_i32(is_large ? value - 0x1p31F : GREATER(value, 0));
-    return (uint32_t)rest + (is_large ? 1U << 31 : 0);
+    const float largest = 0x1.fffffep31F;
+    float inside = LESSER(GREATER(value, 0), largest);
+    float upper = inside >= 0x1p31F ? 0x1p31F : 0;
+    uint32_t result = (uint32_t)(int32_t)(inside - upper) + (uint32_t)(int32_t)-upper;
+
+    return result | (value > largest ? UINT32_MAX : 0);
 }
 
 static inline int64_t unorm16(double value)
@@ -217,6 +220,30 @@ INLINE float median_f32(float a, float b, float c, const struct lanes *io)
     float low = min_f32(a, b, io);
     float middle = max_f32(low, min_f32(max_f32(a, b, io), c, io), io);
     return (isunordered(a, b) | (isnan(c) != 0)) ? min_f32(low, c, io) : middle;
+}
+
+/* Nearly all divisions are of such numbers, and need neither scaling nor fixing. */
+INLINE bool are_moderate(double denominator, double numerator)
+{
+    const double least = 0x1p-40, most = 0x1p40;
+    return (fabs(denominator) > least) & (fabs(denominator) < most) & (fabs(numerator) > least) &
+           (fabs(numerator) < most);
+}
+
+INLINE struct scaled scale_for_division(const struct division *width, double value,
+                                        double denominator, double numerator)
+{
+    if (are_moderate(denominator, numerator))
+        return (struct scaled){ value, false };
+    return division_scale(width, value, denominator, numerator);
+}
+
+INLINE double fix_up_division(const struct division *width, double quotient, double denominator,
+                              double numerator)
+{
+    if (are_moderate(denominator, numerator) && isfinite(quotient))
+        return copysign(quotient, denominator * numerator);
+    return division_fixup(width, quotient, denominator, numerator);
 }
 
 static inline double angle(double turns, const struct lanes *io)
