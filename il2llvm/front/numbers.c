@@ -89,8 +89,7 @@ bool scan_number(struct scanner *scanner, struct number *number)
     *number = (struct number){ 0 };
     bool is_hex = scan_peek(scanner, 0) == '0' && scan_peek(scanner, 1) == 'x' &&
                   is_hex_digit(scan_peek(scanner, HEX_PREFIX));
-    size_t length = is_hex ? measure_hex(scanner)
-                           : measure_decimal(scanner, &number->is_float);
+    size_t length = is_hex ? measure_hex(scanner) : measure_decimal(scanner, &number->is_float);
     if (!length) {
         *scanner = before;
         return EXPECTED(scanner, "a number");

@@ -210,8 +210,9 @@ static void test_an_error_shows_its_line_and_a_caret(void **state)
 {
     (void)state;
     static const char text[] = "il_ps\r\n\tmov r0, q1 ; \x1b[2J\r\nend";
-    assert_refused(text, sizeof(text), -EINVAL,
-                   "2:10: error: expected a register, found 'q1'\n\tmov r0, q1 ; ?[2J\n\t        ^");
+    assert_refused(
+        text, sizeof(text), -EINVAL,
+        "2:10: error: expected a register, found 'q1'\n\tmov r0, q1 ; ?[2J\n\t        ^");
 
     struct text joined;
     begin_text(&joined, "il_ps");

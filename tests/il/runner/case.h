@@ -69,6 +69,7 @@ struct suite {
     struct arena arena;
     struct test_case *first;
     struct test_case *last;
+    bool meets_edge_values[IL_OP_COUNT];
 };
 
 /* These end the process on a mistake in the file, or if memory is short. */

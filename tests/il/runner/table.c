@@ -78,6 +78,7 @@ static void read_instruction(struct reader *reader, struct instruction *instruct
     const struct il_mnemonic *mnemonic = il_mnemonic_find(word.text, strchr(word.text, '\0'));
     if (!mnemonic || mnemonic->form != IL_FORM_OPCODE)
         reader_fail(reader, "'%s' is no opcode", word.text);
+    reader->suite->meets_edge_values[mnemonic->op] = true;
     instruction->opcode = &il_opcodes[mnemonic->op];
     instruction->source_count = strlen(il_source_types(mnemonic->op));
     instruction->text = with_operands(reader, word.text, mnemonic->op);
