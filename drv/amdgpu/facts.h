@@ -62,6 +62,10 @@ enum gpu_quirk {
     GPU_QUIRK_LATE_COMPUTE_RING = 1 << 3,
     /* Scratch is found through COMPUTE_DISPATCH_SCRATCH_BASE, not through user SGPRs. */
     GPU_QUIRK_SCRATCH_BASE = 1 << 4,
+    /* Four more compute unit masks, at addresses that mean something else on other chips. */
+    GPU_QUIRK_CDNA_MASKS = 1 << 5,
+    /* Groups are dealt out to several dies, in chunks, and there is no ORDER_MODE. */
+    GPU_QUIRK_CHUNKED_DISPATCH = 1 << 6,
 };
 
 struct gpu_model {

@@ -97,10 +97,11 @@ void gpu_grid_piece(const struct gpu_card *card, const struct gpu_group *group,
                     const struct gpu_grid *grid, uint32_t index, struct gpu_piece *piece)
 {
     bool in_threads = card->quirks & GPU_QUIRK_GRID_IN_THREADS;
+    bool any_order = card->facts->has_order_mode && !(card->quirks & GPU_QUIRK_CHUNKED_DISPATCH);
     uint32_t initiator = INITIATOR_COMPUTE_SHADER_EN;
     initiator |= index == 0 ? INITIATOR_FORCE_START_AT_000 : 0;
     initiator |= in_threads ? INITIATOR_USE_THREAD_DIMENSIONS : 0;
-    initiator |= card->facts->has_order_mode ? INITIATOR_ORDER_MODE : 0;
+    initiator |= any_order ? INITIATOR_ORDER_MODE : 0;
 
     /* The packet takes where the piece ends, not how long it is. */
     uint32_t end[3];

@@ -1,4 +1,4 @@
-/* After Mesa's radv_cs.c (caches), ac_cmdbuf.c (preamble) and radv_query.c (timestamps). */
+/* After Mesa's radv_cs.c (caches), ac_cmdbuf.c and si_state.c (preamble), and radv_query.c. */
 #include "packets.h"
 
 #define TYPE2_NOP UINT32_C(0x80000000)
@@ -53,6 +53,9 @@ static uint32_t *emit_compute_unit_masks(uint32_t *out, const struct gpu_card *c
     if (count > 4)
         out =
             PM4_SET_SH(out, COMPUTE_STATIC_THREAD_MGMT_SE4, masks[4], masks[5], masks[6], masks[7]);
+    if (card->quirks & GPU_QUIRK_CDNA_MASKS)
+        out = PM4_SET_SH(out, COMPUTE_STATIC_THREAD_MGMT_SE4_CDNA, masks[4], masks[5], masks[6],
+                         masks[7]);
     if (count > 8)
         out = PM4_SET_SH(out, COMPUTE_STATIC_THREAD_MGMT_SE8, masks[8]);
     return out;
@@ -82,6 +85,10 @@ uint32_t *gpu_emit_preamble(uint32_t *out, const struct gpu_card *card)
     if (facts->clears_packet_address) {
         out = PM4_SET_SH(out, COMPUTE_PERFCOUNT_ENABLE, 0);
         out = PM4_SET_SH(out, COMPUTE_DISPATCH_PKT_ADDR_LO, 0, 0);
+    }
+    if (card->quirks & GPU_QUIRK_CHUNKED_DISPATCH) {
+        out = PM4_SET_SH(out, COMPUTE_THREAD_TRACE_ENABLE, 0);
+        out = PM4_SET_SH(out, COMPUTE_TG_CHUNK_SIZE, 0);
     }
     return emit_cache_actions(out, card, facts->invalidate_all);
 }
