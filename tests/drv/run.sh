@@ -1,0 +1,110 @@
+#!/bin/sh
+# run.sh GROUP [CHIP...]: runs a group of the driver's tests, each on the virtual Radeon it needs.
+set -eu
+recal=$RECAL_BUILD/bin/recal
+tests=$RECAL_BUILD/tests/drv
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+    cat "$work/log"
+    echo "FAILED: $*"
+    exit 1
+}
+
+statistic() {
+    jq ".$1" "$work/stats"
+}
+
+# simulate OPTIONS PROGRAM [ARGUMENT...]: leaves the exit status in $status.
+simulate() {
+    options=$1 program=$2
+    shift 2
+    status=0
+    # shellcheck disable=SC2086 # The options are several words.
+    "$recal" sim --stats "$work/stats" $options -- "$tests-$program" "$@" >"$work/log" 2>&1 ||
+        status=$?
+    grep -q '"leaked": *0' "$work/stats" || fail "$options $program $*: GPU objects were leaked"
+}
+
+check() {
+    simulate "$@"
+    [ $status = 0 ] || fail "$*"
+    echo "ok  $*"
+}
+
+streams() {
+    for chip in "$@"; do
+        check "--gpu $chip" streams
+    done
+    check "--gpu raven --drm-minor 60" streams
+}
+
+results() {
+    for chip in "$@"; do
+        check "--gpu $chip --bar 256" results
+    done
+    check "--gpu $1 --vram 4096 --bar 4096" results
+}
+
+discovery() {
+    "$tests-identity" >"$work/log" 2>&1 || fail identity
+    "$recal" sim --list | grep -v '^unknown' >"$work/chips"
+    while read -r target name _; do
+        check "--null --gpu $name" scenarios lists "$target" >"$work/line" || fail "$name"
+    done <"$work/chips"
+    echo "ok  $(wc -l <"$work/chips") chips are identified"
+    check "--null --gpu none" scenarios lists
+    check "--null --gpu intel,gfx900,gfx1201,gfx900" scenarios lists gfx900 gfx1201 gfx900
+    check "--null --gpu gfx900 --drm-minor 27" scenarios lists gfx900
+    check "--null --gpu unknown" scenarios refuses "upgrade recal"
+    check "--null --gpu gfx701:radeon" scenarios refuses amdgpu.cik_support=1
+    check "--null --gpu gfx1030:denied,gfx906" scenarios refuses "usermod -aG render" gfx906
+    check "--null --gpu gfx900 --drm-minor 26" scenarios refuses "Linux 4.19"
+}
+
+faults() {
+    for way in waiting polling; do
+        check "--null --hang 2" scenarios loses_while_$way "hung" "Launch 2 finished" "of 3 to 5"
+        check "--null --reset 2" scenarios loses_while_$way "erased video memory" "Launch 2 finished"
+    done
+    check "--null --hang 2 --drm-minor 40" scenarios loses_while_waiting "hung"
+    (
+        export RECAL_GPU_TIMEOUT=0.1
+        check "--null --hang 2 --job-timeout 2000" scenarios gives_up_before_the_kernel_does \
+            RECAL_GPU_TIMEOUT
+    )
+    (
+        export RECAL_LOCATE_HANG=1
+        check "--hang 2" scenarios loses_while_waiting "Launch 2 finished; launch 3 did not"
+    )
+    check "--null --busy 100" scenarios batches_for_a_client_that_polls
+    check "--null --busy 20" scenarios waits_when_the_queue_is_full
+    check "--null" scenarios bounds_each_submission
+    check "--null --vram 256" scenarios reclaims_memory_from_queued_work
+    check "--null --bar 256" scenarios maps_more_than_the_bar_shows
+    check "--null" scenarios explains_memory_that_cannot_be_wrapped
+    check "" scenarios runs_raw_packets_at_a_fixed_address
+}
+
+# sweep OPTION STATISTIC: fails each of the tour's calls of one kind in turn.
+sweep() {
+    simulate --null tour
+    count=$(statistic "$2")
+    noticed=0
+    for n in $(seq "$count"); do
+        simulate "--null $1 $n" tour
+        [ $status -le 1 ] || fail "$1 $n: status $status"
+        noticed=$((noticed + status))
+    done
+    [ $((2 * noticed)) -gt "$count" ] || fail "$1: only $noticed of $count failures were noticed"
+    echo "ok  $1 1 to $count"
+}
+
+starvation() {
+    check --null tour starve
+    sweep --fail-alloc allocations
+    sweep --fail-ioctl ioctls
+}
+
+"$@"
