@@ -23,6 +23,8 @@ enum {
     ABI_MAX_CONSTANT_BYTES = 4096 * ABI_VECTOR_BYTES,
     ABI_GDS_BYTES = 32 * 1024,
     ABI_INTERPOLANTS = 8,
+    /* Below this a float holds a pixel's centre exactly. Code may take it for exact beyond, too. */
+    ABI_MAX_POSITION = 1 << 23,
     ABI_DESCRIPTOR_WORDS = 4,
     /* User SGPRs s2 to s15. LLVM keeps s0 and s1 for scratch. */
     ABI_FIRST_ARGUMENT_SGPR = 2,

@@ -95,7 +95,9 @@ void lower_flow(struct lowering *lowering, uint32_t index)
         scalar_else(builder);
         break;
     case IL_OP_LOOP:
-        marks[statement->target].region = scalar_open(builder, SCALAR_LOOP, 0);
+        for (uint32_t i = index + 1; i < statement->target; i++)
+            lower_forget(lowering, &statements[i].destination);
+        marks[statement->target].region = scalar_open_known_loop(builder);
         marks[index].region = scalar_open(builder, SCALAR_BLOCK, 0);
         break;
     case IL_OP_CALL:

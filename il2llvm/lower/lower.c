@@ -83,14 +83,6 @@ static struct vector lower_result(struct lowering *lowering, const struct il_sta
     return result;
 }
 
-static unsigned written_lanes(const struct il_operand *destination)
-{
-    unsigned lanes = 0;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        lanes |= (unsigned)(destination->select[lane] != IL_SELECT_KEEP) << lane;
-    return destination->file == IL_FILE_NONE ? 0 : lanes;
-}
-
 static struct vector lower_cmov_conditions(struct lowering *lowering,
                                            const struct il_statement *statement, unsigned lanes)
 {
@@ -105,7 +97,7 @@ static void lower_cmov(struct lowering *lowering, const struct il_statement *sta
 {
     struct scalar_builder *builder = &lowering->builder;
     const struct il_operand *destination = &statement->destination;
-    unsigned lanes = written_lanes(destination);
+    unsigned lanes = lower_written_lanes(destination);
     struct vector conditions = lower_cmov_conditions(lowering, statement, lanes);
     struct vector result = lower_result(lowering, statement);
 
@@ -150,7 +142,7 @@ static void lower_shared_update(struct lowering *lowering, const struct il_state
     struct vector before = lower_load(lowering, address, IL_ALL_LANES);
 
     lowering->updated_register = destination;
-    FOR_EACH_LANE (lane, written_lanes(destination)) {
+    FOR_EACH_LANE (lane, lower_written_lanes(destination)) {
         struct address word = address;
         word.offset += lane * SCALAR_WORD_BYTES;
         struct update update = lower_begin_update(lowering, word, before.lanes[lane]);
@@ -177,7 +169,7 @@ static void lower_statement(struct lowering *lowering, uint32_t index)
         lower_shared_update(lowering, statement);
     else
         lower_write(lowering, destination, lower_result(lowering, statement),
-                    written_lanes(destination));
+                    lower_written_lanes(destination));
 }
 
 /* ---- Registers ---- */

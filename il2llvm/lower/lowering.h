@@ -100,6 +100,9 @@ scalar_value lower_result_modifiers(struct lowering *lowering, const struct il_s
 /* Writes the lanes in `mask` as they are. */
 void lower_write(struct lowering *lowering, const struct il_operand *destination,
                  struct vector value, unsigned mask);
+/* Ahead of a loop, for each destination in it. */
+void lower_forget(struct lowering *lowering, const struct il_operand *destination);
+unsigned lower_written_lanes(const struct il_operand *destination);
 struct vector lower_read(struct lowering *lowering, const struct il_operand *operand,
                          unsigned wanted);
 struct address lower_register_address(struct lowering *lowering, const struct il_operand *operand);

@@ -132,6 +132,23 @@ void lower_write(struct lowering *lowering, const struct il_operand *destination
         lowering->output_is_written[destination->number] = true;
 }
 
+unsigned lower_written_lanes(const struct il_operand *destination)
+{
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        lanes |= (unsigned)(destination->select[lane] != IL_SELECT_KEEP) << lane;
+    return destination->file == IL_FILE_NONE ? 0 : lanes;
+}
+
+void lower_forget(struct lowering *lowering, const struct il_operand *destination)
+{
+    uint32_t first = lives_in_variables(lowering, destination)
+                         ? first_variable(lowering, destination)
+                         : NO_VARIABLE;
+    FOR_EACH_LANE (lane, first == NO_VARIABLE ? 0 : lower_written_lanes(destination))
+        scalar_forget(&lowering->builder, first + lane);
+}
+
 /* ---- Sources ---- */
 
 static struct vector read_swizzled(struct lowering *lowering, const struct il_operand *source,

@@ -208,9 +208,9 @@ scalar_value scalar_get(struct scalar_builder *builder, uint32_t variable)
         return 0;
 
     struct scalar_cached_variable *cached = &builder->variables.items[variable];
-    if (cached->stretch != builder->stretch) {
+    if (cached->epoch != builder->epoch || !scalar_is_visible(builder, cached->value)) {
         uint8_t type = builder->variable_types.items[variable];
-        cached->stretch = builder->stretch;
+        cached->epoch = builder->epoch;
         cached->value =
             append(builder, (struct scalar_instruction){ SCALAR_GET, type, .object = variable });
     }
@@ -225,10 +225,10 @@ void scalar_set(struct scalar_builder *builder, uint32_t variable, scalar_value 
     struct scalar_cached_variable *cached = &builder->variables.items[variable];
     if (!cached->is_dirty)
         LIST_PUSH(&builder->dirty, variable, &builder->failed);
-    *cached = (struct scalar_cached_variable){ value, builder->stretch, .is_dirty = true };
+    *cached = (struct scalar_cached_variable){ value, builder->epoch, .is_dirty = true };
 }
 
-static void end_stretch(struct scalar_builder *builder)
+static void write_dirty(struct scalar_builder *builder)
 {
     for (uint32_t i = 0; i < builder->dirty.count; i++) {
         uint32_t variable = builder->dirty.items[i];
@@ -239,9 +239,16 @@ static void end_stretch(struct scalar_builder *builder)
             scalar_as(builder, builder->variable_types.items[variable], cached->value);
         append(builder, set);
         cached->is_dirty = false;
+        LIST_PUSH(&builder->written, variable, &builder->failed);
     }
     builder->dirty.count = 0;
-    builder->stretch++;
+}
+
+void scalar_forget(struct scalar_builder *builder, uint32_t variable)
+{
+    write_dirty(builder);
+    if (!builder->failed)
+        builder->variables.items[variable].value = 0;
 }
 
 /* ---- Control ---- */
@@ -251,19 +258,27 @@ static uint32_t append_control(struct scalar_builder *builder, enum scalar_op op
 {
     struct scalar_instruction control = { (uint8_t)op, .object = object,
                                           .operands = { condition } };
-    end_stretch(builder);
+    write_dirty(builder);
     return append(builder, control);
 }
 
 static void push_scope(struct scalar_builder *builder, uint32_t opener, uint32_t arm)
 {
-    struct scalar_scope scope = { opener, arm, .serial = builder->scope_count++ };
+    struct scalar_scope scope = { opener, arm, builder->written.count, builder->scope_count++ };
     LIST_PUSH(&builder->scopes, scope, &builder->failed);
 }
 
 uint32_t scalar_open(struct scalar_builder *builder, enum scalar_op op, scalar_value condition)
 {
     uint32_t opener = append_control(builder, op, 0, condition);
+    push_scope(builder, opener, opener);
+    builder->epoch += op == SCALAR_LOOP;
+    return opener;
+}
+
+uint32_t scalar_open_known_loop(struct scalar_builder *builder)
+{
+    uint32_t opener = append_control(builder, SCALAR_LOOP, 0, 0);
     push_scope(builder, opener, opener);
     return opener;
 }
@@ -277,6 +292,8 @@ static void close_arm(struct scalar_builder *builder, enum scalar_op op)
     uint32_t closer = append_control(builder, op, scope.opener, 0);
     builder->code.items[scope.arm].object = closer;
     builder->scopes.count--;
+    for (uint32_t i = scope.first_written; i < builder->written.count; i++)
+        scalar_forget(builder, builder->written.items[i]);
     if (op == SCALAR_ELSE)
         push_scope(builder, scope.opener, closer);
 }
@@ -300,7 +317,7 @@ void scalar_break(struct scalar_builder *builder, uint32_t region)
 
 void scalar_builder_start(struct scalar_builder *builder, const struct scalar_program *shape)
 {
-    *builder = (struct scalar_builder){ .shape = shape, .stretch = 1 };
+    *builder = (struct scalar_builder){ .shape = shape, .epoch = 1 };
     push_scope(builder, 0, 0);
     append(builder, (struct scalar_instruction){ .op = SCALAR_NOP });
 }
@@ -312,6 +329,7 @@ int scalar_builder_finish(struct scalar_builder *builder, struct scalar_program 
     free(builder->known);
     free(builder->variables.items);
     free(builder->dirty.items);
+    free(builder->written.items);
     if (builder->failed) {
         free(builder->code.items);
         free(builder->variable_types.items);

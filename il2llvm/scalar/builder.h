@@ -25,13 +25,14 @@ struct scalar_facts {
 struct scalar_scope {
     uint32_t opener; /* The IF, LOOP or BLOCK. */
     uint32_t arm;    /* The opener, or its ELSE. */
+    uint32_t first_written;
     uint32_t serial;
 };
 
-/* Between two control instructions, GET and SET touch only this. */
+/* What a variable holds here. A SET is put off until the next control instruction. */
 struct scalar_cached_variable {
-    scalar_value value;
-    uint32_t stretch; /* `value` holds during this one. */
+    scalar_value value; /* 0 if unknown. */
+    uint32_t epoch;     /* `value` holds during this one. */
     bool is_dirty;
 };
 
@@ -52,7 +53,8 @@ struct scalar_builder {
     LIST_OF(uint8_t) variable_types;
     LIST_OF(struct scalar_cached_variable) variables;
     LIST_OF(uint32_t) dirty;
-    uint32_t stretch;
+    LIST_OF(uint32_t) written; /* Every variable that an open region has set. */
+    uint32_t epoch;
 };
 
 void scalar_builder_start(struct scalar_builder *builder, const struct scalar_program *shape);
@@ -96,6 +98,9 @@ void scalar_set(struct scalar_builder *builder, uint32_t variable, scalar_value 
 
 /* Opens an IF, LOOP or BLOCK, and returns it. */
 uint32_t scalar_open(struct scalar_builder *builder, enum scalar_op op, scalar_value condition);
+/* A LOOP that keeps what is known of variables. First forget each that its body will set. */
+uint32_t scalar_open_known_loop(struct scalar_builder *builder);
+void scalar_forget(struct scalar_builder *builder, uint32_t variable);
 void scalar_else(struct scalar_builder *builder);
 void scalar_end(struct scalar_builder *builder);
 void scalar_break(struct scalar_builder *builder, uint32_t region);

@@ -258,6 +258,12 @@ bool scalar_reads_fixed_memory(const struct scalar_program *program,
 /* Rewrites the program as the top of this file describes. Returns 0 or -ENOMEM. */
 int scalar_optimise(struct scalar_program *program);
 
+/*
+ * Marks, in zeroed arrays, what is worked out from a thread's own data. It ignores control flow, so
+ * the rest is only likely to be the same for a whole wavefront.
+ */
+void scalar_guess_varying(const struct scalar_program *program, bool *values, bool *variables);
+
 void scalar_print(const struct scalar_program *program, FILE *stream);
 
 /* Frees the arrays. Accepts a zeroed program. */

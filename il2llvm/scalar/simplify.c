@@ -205,6 +205,43 @@ static void drop_zero_rule(const struct match *match)
             match->instruction->op == SCALAR_FMUL_ZERO ? SCALAR_FMUL : SCALAR_FMAD;
 }
 
+/* ---- Coordinates, which programs pass through floats ---- */
+
+/* A float holds these, and their halves, exactly; so it does each position in a domain. */
+static bool is_small_integer(const struct scalar_builder *builder, scalar_value value)
+{
+    struct scalar_instruction sum = scalar_definition(builder, value);
+    struct scalar_instruction origin = scalar_definition(builder, sum.operands[1]);
+    bool is_position = sum.op == SCALAR_ADD &&
+                       scalar_definition(builder, sum.operands[0]).op == SCALAR_PIXEL &&
+                       origin.op == SCALAR_LAUNCH_WORD;
+    return is_position || scalar_range_of(builder, value).max < ABI_MAX_POSITION;
+}
+
+/* The small integer n, if `value` is the float n or n + 0.5; else 0. */
+static scalar_value whole_part(const struct scalar_builder *builder, scalar_value value)
+{
+    struct scalar_instruction number = scalar_definition(builder, value);
+    if (number.op == SCALAR_FADD &&
+        is_constant_equal(builder, number.operands[1], float_bits(0.5F)))
+        number = scalar_definition(builder, number.operands[0]);
+
+    bool is_converted =
+        number.op == SCALAR_UNSIGNED_TO_FLOAT || number.op == SCALAR_SIGNED_TO_FLOAT;
+    return is_converted && is_small_integer(builder, number.operands[0]) ? number.operands[0] : 0;
+}
+
+static scalar_value simplify_rounding(const struct match *match)
+{
+    enum scalar_op op = match->instruction->op;
+    scalar_value whole = whole_part(match->builder, match->a);
+    if (whole && (op == SCALAR_FLOOR || op == SCALAR_TRUNC))
+        return scalar_op1(match->builder, SCALAR_UNSIGNED_TO_FLOAT, whole);
+    if (op == SCALAR_FLOAT_TO_UNSIGNED && match->a_is.op == SCALAR_FLOOR)
+        return scalar_op1(match->builder, op, match->a_is.operands[0]);
+    return whole;
+}
+
 static scalar_value apply_rules(const struct match *match)
 {
     switch (match->instruction->op) {
@@ -234,6 +271,11 @@ static scalar_value apply_rules(const struct match *match)
     case SCALAR_ULT:
     case SCALAR_UGE:
         return simplify_comparison(match);
+    case SCALAR_FLOOR:
+    case SCALAR_TRUNC:
+    case SCALAR_FLOAT_TO_SIGNED:
+    case SCALAR_FLOAT_TO_UNSIGNED:
+        return simplify_rounding(match);
     case SCALAR_FMUL_ZERO:
     case SCALAR_FMAD_ZERO:
         drop_zero_rule(match);

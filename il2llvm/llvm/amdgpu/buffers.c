@@ -125,17 +125,19 @@ static LLVMValueRef call_raw(struct emitter *emitter, const struct scalar_instru
     return unit_call(emitter->unit, name, &type, 1, arguments, count);
 }
 
+/* The scalar cache does not see stores, so it serves only slots that the kernel never writes. */
 static bool suits_scalar_load(struct emitter *emitter, const struct scalar_instruction *instruction)
 {
-    enum abi_slot_kind kind = emitter->program->interface->slots[instruction->object].kind;
-    if (kind != ABI_SLOT_CONSTANTS && kind != ABI_SLOT_INTERPOLANTS)
-        return false;
-    if (!emitter->facts->scalar_loads_ignore_range)
-        return true;
-
+    struct abi_slot slot = emitter->program->interface->slots[instruction->object];
+    bool holds_constants = slot.kind == ABI_SLOT_CONSTANTS || slot.kind == ABI_SLOT_INTERPOLANTS;
     LLVMValueRef index = emitter->values[instruction->operands[0]];
-    return LLVMIsAConstantInt(index) &&
-           LLVMConstIntGetZExtValue(index) * instruction->stride < PAGE_BYTES;
+
+    /* The driver keeps a page mapped after each buffer. */
+    if (emitter->facts->scalar_loads_ignore_range)
+        return holds_constants && LLVMIsAConstantInt(index) &&
+               LLVMConstIntGetZExtValue(index) * instruction->stride < PAGE_BYTES;
+    return holds_constants || (slot.access == ABI_READ && !instruction->coherent &&
+                               !emitter->is_varying[instruction->operands[0]]);
 }
 
 /* Where the offset differs between threads, LLVM makes a vector load of it. */

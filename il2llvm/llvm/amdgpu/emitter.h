@@ -42,6 +42,7 @@ struct emitter {
     /* For each instruction. A LOAD or FETCH has none: its PARTs look in `words`. */
     LLVMValueRef *values;
     LLVMValueRef (*words)[SCALAR_LANES];
+    bool *is_varying; /* A guess. */
     LLVMValueRef *variables;
     LLVMValueRef *arrays;
     LLVMValueRef lds;

@@ -141,11 +141,15 @@ static int emit_function(struct emitter *emitter, bool with_lines)
     emitter->layout = ARENA_NEW(&unit->arena, struct argument_layout, 1);
     emitter->values = ARENA_NEW(&unit->arena, LLVMValueRef, program->length);
     emitter->words = arena_alloc(&unit->arena, program->length, sizeof(*emitter->words));
+    emitter->is_varying =
+        ARENA_NEW(&unit->arena, bool, (size_t)program->length + program->variable_count);
     emitter->variables = ARENA_NEW(&unit->arena, LLVMValueRef, program->variable_count + 1);
     emitter->arrays = ARENA_NEW(&unit->arena, LLVMValueRef, program->array_count + 1);
     if (!regions || !emitter->layout || !emitter->values || !emitter->words ||
-        !emitter->variables || !emitter->arrays)
+        !emitter->variables || !emitter->arrays || !emitter->is_varying)
         return unit_out_of_memory(unit);
+
+    scalar_guess_varying(program, emitter->is_varying, emitter->is_varying + program->length);
 
     emit_entry(emitter);
     LLVMMetadataRef scope = with_lines ? describe_source(emitter) : NULL;
