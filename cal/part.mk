@@ -9,3 +9,24 @@ PRODUCTS += $(CAL_HEADERS)
 
 $(CAL_HEADERS): cal/include/$$(@F)
 	@mkdir -p $(@D) && cp $< $@
+
+# Neither library links the other, so each has its own copy of cal/shared.
+CAL_SHARED := $(OBJ)/libcalshared.a
+CAL_ALIASES := $(LIB)/libamdcalrt.so $(LIB)/libamdcalcl.so
+# Threads and fork handlers may outlive a dlclose, so the code stays mapped.
+CAL_LINK_FLAGS := -Wl,-z,nodelete -Wl,-Bsymbolic-functions -ldl -lm
+PRODUCTS += $(CAL_LIBRARIES) $(CAL_ALIASES)
+
+$(CAL_SHARED): $(call objects,$(call sources,cal/shared))
+	$(archive)
+
+$(LIB)/libaticalcl.so: $(call objects,$(call sources,cal/compiler)) $(CAL_SHARED) $(IL_LOADER) \
+                       $(IL_FRONT) $(COMMON)
+	$(call link_library,$(CAL_LINK_FLAGS))
+
+$(LIB)/libaticalrt.so: $(call objects,$(call sources,cal/runtime)) $(CAL_SHARED) $(DRV) \
+                       $(IL_LOADER) $(IL_FRONT) $(COMMON)
+	$(call link_library,$(CAL_LINK_FLAGS) $(DRM_LIBS))
+
+$(CAL_ALIASES): $(LIB)/libamd%: $(LIB)/libati%
+	$(Q)ln -sf $(<F) $@

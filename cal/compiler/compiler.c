@@ -18,7 +18,8 @@ static const RECALcompiler recal_table = {
 
 EXPORT CALresult calclGetVersion(CALuint *major, CALuint *minor, CALuint *imp)
 {
-    return TRACED(report_version(major, minor, imp), "-> %u.%u.%u", SHOWN(major), SHOWN(minor), SHOWN(imp));
+    return TRACED(report_version(major, minor, imp), "-> %u.%u.%u", SHOWN(major), SHOWN(minor),
+                  SHOWN(imp));
 }
 
 EXPORT const CALchar *calclGetErrorString(void)
@@ -55,9 +56,11 @@ static CALresult compile(CALobject *obj, CALlanguage language, const char *sourc
     return CAL_RESULT_OK;
 }
 
-EXPORT CALresult calclCompile(CALobject *obj, CALlanguage language, const CALchar *source, CALtarget target)
+EXPORT CALresult calclCompile(CALobject *obj, CALlanguage language, const CALchar *source,
+                              CALtarget target)
 {
-    return TRACED(compile(obj, language, source, target), "%zu bytes, target %u -> %p", source ? source_length(source) : 0, target, (void *)SHOWN(obj));
+    return TRACED(compile(obj, language, source, target), "%zu bytes, target %u -> %p",
+                  source ? source_length(source) : 0, target, (void *)SHOWN(obj));
 }
 
 /* A CALtarget cannot name a modern chip, so the text must. */
@@ -75,7 +78,8 @@ static const struct chip *first_chip_named(const char *source)
     return NULL;
 }
 
-static int assemble_image(const char *source, const char *chip, struct image **image, struct failure *failure)
+static int assemble_image(const char *source, const char *chip, struct image **image,
+                          struct failure *failure)
 {
     struct backend_request request = {
         .input = BACKEND_FROM_ASSEMBLY,
@@ -95,13 +99,15 @@ static int assemble_image(const char *source, const char *chip, struct image **i
     return error;
 }
 
-static CALresult assemble(CALobject *obj, CALCLprogramType type, const char *source, CALtarget target)
+static CALresult assemble(CALobject *obj, CALCLprogramType type, const char *source,
+                          CALtarget target)
 {
     CLEAR_OUTPUT(obj);
     if (!source)
         return REFUSE_NULL(source);
     if (source_length(source) > LIMIT_SOURCE_BYTES)
-        return REFUSE(CAL_RESULT_ERROR, "the source is longer than the limit of %d MiB", LIMIT_SOURCE_BYTES >> 20);
+        return REFUSE(CAL_RESULT_ERROR, "the source is longer than the limit of %d MiB",
+                      LIMIT_SOURCE_BYTES >> 20);
     const struct chip *chip = first_chip_named(source);
     if (!chip)
         return REFUSE(CAL_RESULT_NOT_SUPPORTED,
@@ -116,13 +122,15 @@ static CALresult assemble(CALobject *obj, CALCLprogramType type, const char *sou
     bool is_pixel = image->interface.stage == ABI_STAGE_PIXEL;
     if (type != (is_pixel ? CAL_PROGRAM_TYPE_PS : CAL_PROGRAM_TYPE_CS)) {
         image_free(image);
-        return REFUSE(CAL_RESULT_INVALID_PARAMETER, "the assembly's type is CAL_PROGRAM_TYPE_%s", is_pixel ? "PS" : "CS");
+        return REFUSE(CAL_RESULT_INVALID_PARAMETER, "the assembly's type is CAL_PROGRAM_TYPE_%s",
+                      is_pixel ? "PS" : "CS");
     }
     *obj = as_object(image, target);
     return CAL_RESULT_OK;
 }
 
-EXPORT CALresult calclAssembleObject(CALobject *obj, CALCLprogramType type, const CALchar *source, CALtarget target)
+EXPORT CALresult calclAssembleObject(CALobject *obj, CALCLprogramType type, const CALchar *source,
+                                     CALtarget target)
 {
     return TRACED(assemble(obj, type, source, target), "type %u -> %p", type, (void *)SHOWN(obj));
 }
@@ -153,7 +161,8 @@ static CALresult link_objects(CALimage *image, const CALobject *objs, CALuint co
 
 EXPORT CALresult calclLink(CALimage *image, CALobject *objs, CALuint objCount)
 {
-    return TRACED(link_objects(image, objs, objCount), "%u objects -> %p", objCount, (void *)SHOWN(image));
+    return TRACED(link_objects(image, objs, objCount), "%u objects -> %p", objCount,
+                  (void *)SHOWN(image));
 }
 
 EXPORT CALresult calclFreeImage(CALimage image)
@@ -168,7 +177,8 @@ static CALresult get_size(CALuint *size, CALimage handle)
     if (!image)
         return CAL_RESULT_INVALID_PARAMETER;
     if (image_stored_size(image) > LIMIT_IMAGE_BYTES)
-        return REFUSE(CAL_RESULT_ERROR, "the image is larger than the limit of %d MiB", LIMIT_IMAGE_BYTES >> 20);
+        return REFUSE(CAL_RESULT_ERROR, "the image is larger than the limit of %d MiB",
+                      LIMIT_IMAGE_BYTES >> 20);
 
     *size = (CALuint)image_stored_size(image);
     return CAL_RESULT_OK;
@@ -188,7 +198,8 @@ static CALresult write_image(void *buffer, CALuint size, CALimage image)
     if (result)
         return result;
     if (size < needed)
-        return REFUSE(CAL_RESULT_INVALID_PARAMETER, "the image needs %u bytes, and the buffer has %u", needed, size);
+        return REFUSE(CAL_RESULT_INVALID_PARAMETER,
+                      "the image needs %u bytes, and the buffer has %u", needed, size);
 
     image_store((const struct image *)image, buffer);
     return CAL_RESULT_OK;
@@ -204,7 +215,8 @@ CALresult compiler_check_chip(const char *chip)
     if (!chip)
         return REFUSE_NULL(chip);
     if (!chip_find(chip))
-        return REFUSE(CAL_RESULT_INVALID_PARAMETER, "'%s' is not a known chip, such as gfx1030", chip);
+        return REFUSE(CAL_RESULT_INVALID_PARAMETER, "'%s' is not a known chip, such as gfx1030",
+                      chip);
     return CAL_RESULT_OK;
 }
 
@@ -247,7 +259,8 @@ static CALresult get_proc(CALCLextproc *proc, CALCLextid extid, const char *proc
     if (!procname)
         return REFUSE_NULL(procname);
     if (extid != CALCL_EXT_RECAL || strcmp(procname, "RECALcompiler") != 0)
-        return REFUSE(CAL_RESULT_NOT_SUPPORTED, "compiler extension %#x has no '%s'", extid, procname);
+        return REFUSE(CAL_RESULT_NOT_SUPPORTED, "compiler extension %#x has no '%s'", extid,
+                      procname);
 
     *proc = (CALCLextproc)&recal_table;
     return CAL_RESULT_OK;

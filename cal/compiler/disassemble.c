@@ -29,7 +29,8 @@ static void log_lines(const char *text, CALLogFunction log)
     }
 }
 
-static CALresult disassemble(void *handle, enum image_role role, const char *chip, CALLogFunction logfunc)
+static CALresult disassemble(void *handle, enum image_role role, const char *chip,
+                             CALLogFunction logfunc)
 {
     const struct image *image = image_of(handle, role);
     if (!image || compiler_check_chip(chip))
@@ -68,7 +69,8 @@ static CALresult disassemble_or_explain(void *handle, enum image_role role, CALL
     if (!chip)
         chip = image && image->native_count ? image->natives[0].chip : DEFAULT_CHIP;
 
-    CALresult result = image ? disassemble(handle, role, chip, logfunc) : CAL_RESULT_INVALID_PARAMETER;
+    CALresult result =
+        image ? disassemble(handle, role, chip, logfunc) : CAL_RESULT_INVALID_PARAMETER;
     if (result && logfunc) {
         logfunc("; no disassembly: ");
         log_lines(report_last_error(), logfunc);
@@ -79,7 +81,8 @@ static CALresult disassemble_or_explain(void *handle, enum image_role role, CALL
 
 EXPORT void calclDisassembleObject(const CALobject *obj, CALLogFunction logfunc)
 {
-    (void)TRACED(disassemble_or_explain(SHOWN(obj), IMAGE_OBJECT, logfunc), "%p", (void *)SHOWN(obj));
+    (void)TRACED(disassemble_or_explain(SHOWN(obj), IMAGE_OBJECT, logfunc), "%p",
+                 (void *)SHOWN(obj));
 }
 
 EXPORT void calclDisassembleImage(CALimage image, CALLogFunction logfunc)
@@ -89,5 +92,6 @@ EXPORT void calclDisassembleImage(CALimage image, CALLogFunction logfunc)
 
 CALresult recalDisassemble(CALimage image, const CALchar *chip, CALLogFunction logfunc)
 {
-    return TRACED(disassemble(image, IMAGE_LINKED, chip, logfunc), "%p, %s", (void *)image, SHOWN_TEXT(chip));
+    return TRACED(disassemble(image, IMAGE_LINKED, chip, logfunc), "%p, %s", (void *)image,
+                  SHOWN_TEXT(chip));
 }

@@ -27,11 +27,11 @@ struct key_pieces {
 static struct key_pieces split_key(const struct cache_key *key)
 {
     struct key_pieces pieces = { .at = {
-        { key->compiler, strlen(key->compiler) + 1 },
-        { key->target, strlen(key->target) + 1 },
-        { key->variant, sizeof(*key->variant) },
-        { key->source, key->source_length },
-    } };
+                                     { key->compiler, strlen(key->compiler) + 1 },
+                                     { key->target, strlen(key->target) + 1 },
+                                     { key->variant, sizeof(*key->variant) },
+                                     { key->source, key->source_length },
+                                 } };
     for (size_t i = 0; i < KEY_PIECES; i++)
         pieces.total_size += pieces.at[i].size;
     return pieces;

@@ -42,11 +42,11 @@ void report_call(const char *function, CALresult result, const char *format, ...
  * The body of every public function: makes the call and, under RECAL_TRACE, logs it. The other
  * arguments are printf's, and are evaluated afterwards so that they can show outputs.
  */
-#define TRACED(call, ...)                                               \
-    (LIKELY(!report_tracing) ? (call) : ({                              \
-        CALresult traced_result = (call);                               \
-        report_call(__func__, traced_result, __VA_ARGS__);              \
-        traced_result;                                                  \
+#define TRACED(call, ...)                                  \
+    (LIKELY(!report_tracing) ? (call) : ({                 \
+        CALresult traced_result = (call);                  \
+        report_call(__func__, traced_result, __VA_ARGS__); \
+        traced_result;                                     \
     }))
 
 /* For TRACED: what a pointer that may be NULL points to, and text that may be NULL. */

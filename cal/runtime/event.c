@@ -1,0 +1,116 @@
+#include "event.h"
+
+#include "context.h"
+#include "extensions.h"
+
+#include <time.h>
+
+enum {
+    NANOSECONDS_PER_SECOND = 1000000000,
+    /* A wait with a limit looks again after an eighth of the time that has passed. */
+    NAP_DIVISOR = 8,
+    SHORTEST_NAP_NANOSECONDS = 20000,
+    LONGEST_NAP_NANOSECONDS = 5000000,
+};
+
+static inline CALresult find_ticket(const struct device *device, CALcontext ctx, CALevent event,
+                                    uint64_t *ticket)
+{
+    if (UNLIKELY(!context_find(device, ctx)))
+        return refuse_context(device, ctx);
+    if (UNLIKELY(!event_to_ticket(event, device->drv->last_ticket, ticket)))
+        return REFUSE(CAL_RESULT_BAD_HANDLE, "no call has returned the event %#x", event);
+    return CAL_RESULT_OK;
+}
+
+static inline CALresult poll_event(CALcontext ctx, CALevent event)
+{
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    uint64_t ticket = 0;
+    CALresult result = find_ticket(device, ctx, event, &ticket);
+    if (result || !ticket)
+        return result;
+
+    int state = DRV_SLEEPING(device, poll, ticket);
+    if (UNLIKELY(state < 0))
+        return device_failure(device, state);
+    return state == DRV_PENDING ? CAL_RESULT_PENDING : CAL_RESULT_OK;
+}
+
+EXPORT CALresult calCtxIsEventDone(CALcontext ctx, CALevent event)
+{
+    return TRACED(poll_event(ctx, event), "%#x, event %u", ctx, event);
+}
+
+static CALresult flush(CALcontext ctx)
+{
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    if (!context_find(device, ctx))
+        return refuse_context(device, ctx);
+
+    int error = device->drv->operations.flush(device->drv);
+    return error ? device_failure(device, error) : CAL_RESULT_OK;
+}
+
+EXPORT CALresult calCtxFlush(CALcontext ctx)
+{
+    return TRACED(flush(ctx), "%#x", ctx);
+}
+
+static CALresult wait_for_all(CALcontext ctx, const CALevent *events, CALuint count)
+{
+    if (!events)
+        return REFUSE_NULL(events);
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    if (!context_find(device, ctx))
+        return refuse_context(device, ctx);
+
+    uint64_t newest = 0;
+    for (CALuint i = 0; i < count; i++) {
+        uint64_t ticket = 0;
+        CALresult result = find_ticket(device, ctx, events[i], &ticket);
+        if (result)
+            return result;
+        newest = max_u64(newest, ticket);
+    }
+    int error = newest ? DRV_SLEEPING(device, wait, newest) : 0;
+    return error ? device_failure(device, error) : CAL_RESULT_OK;
+}
+
+/* Clients disagree on which wait type means what, so every wait sleeps. */
+CALresult calCtxWaitForEvents(CALcontext ctx, CALevent *events, CALuint count, CALuint waitType)
+{
+    return TRACED(wait_for_all(ctx, events, count), "%#x, %u events, type %u", ctx, count,
+                  waitType);
+}
+
+static uint64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+static CALresult wait_with_limit(CALcontext ctx, CALevent event, uint64_t limit)
+{
+    if (limit == RECAL_WAIT_FOREVER)
+        return wait_for_all(ctx, &event, 1);
+
+    uint64_t start = now();
+    for (;;) {
+        CALresult result = poll_event(ctx, event);
+        uint64_t waited = now() - start;
+        if (result != CAL_RESULT_PENDING || waited >= limit)
+            return result;
+
+        uint64_t nap = max_u64(waited / NAP_DIVISOR, SHORTEST_NAP_NANOSECONDS);
+        nap = min_u64(min_u64(nap, LONGEST_NAP_NANOSECONDS), limit - waited);
+        nanosleep(&(struct timespec){ .tv_nsec = (long)nap }, NULL);
+    }
+}
+
+CALresult recalWaitForEvent(CALcontext ctx, CALevent event, CALuint64 timeoutNanoseconds)
+{
+    return TRACED(wait_with_limit(ctx, event, timeoutNanoseconds), "%#x, event %u, %llu ns", ctx,
+                  event, timeoutNanoseconds);
+}

@@ -1,0 +1,145 @@
+#include "packed.h"
+
+#include "module.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum direction {
+    WIDEN,
+    NARROW,
+    DIRECTION_COUNT
+};
+
+enum {
+    SOURCE_SIZE = 1024
+};
+
+struct converter {
+    struct variant *variant;
+    uint32_t input_slot; /* The other of its two slots is the output. */
+};
+
+struct converters {
+    struct converter of[PACKING_COUNT][DIRECTION_COUNT];
+};
+
+/* x is in the highest bits and z in the lowest, as in the OpenCL formats of the same names. */
+static const uint32_t channel_bits[PACKING_COUNT][3] = {
+    [PACKING_565] = { 5, 6, 5 },
+    [PACKING_555] = { 5, 5, 5 },
+    [PACKING_101010] = { 10, 10, 10 },
+};
+
+/* l0 holds each channel's shift, and l1 its highest value. */
+#define PROLOGUE                                                                                   \
+    "il_ps_2_0\n"                                                                                  \
+    "dcl_input_position_interp(linear_noperspective) vWinCoord0.xy__\n"                            \
+    "dcl_resource_id(0)_type(2d,unnorm)_fmtx(unknown)_fmty(unknown)_fmtz(unknown)_fmtw(unknown)\n" \
+    "dcl_output_generic o0\n"                                                                      \
+    "dcl_literal l0, %u, %u, 0, 0\n"                                                               \
+    "dcl_literal l1, %u, %u, %u, 1\n"                                                              \
+    "ftou r0, vWinCoord0.xy00\n"                                                                   \
+    "load_resource(0) r0, r0\n"                                                                    \
+    "utof r1, l1\n"
+
+static const char *const bodies[DIRECTION_COUNT] = {
+    [WIDEN] = "ushr r0, r0.xxxx, l0\n"
+              "iand r0, r0, l1\n"
+              "utof r0, r0\n"
+              "div o0.xyz1, r0, r1\n",
+    [NARROW] = "mov_sat r0, r0\n"
+               "mul r0, r0, r1\n"
+               "round_nearest r0, r0\n"
+               "ftou r0, r0\n"
+               "ishl r0, r0, l0\n"
+               "ior r0.x___, r0.x, r0.y\n"
+               "ior o0, r0.xxxx, r0.zzzz\n",
+};
+
+void packed_destroy(struct device *device)
+{
+    for (size_t packing = 0; device->converters && packing < PACKING_COUNT; packing++) {
+        for (size_t direction = 0; direction < DIRECTION_COUNT; direction++)
+            variants_destroy(device, device->converters->of[packing][direction].variant);
+    }
+    free(device->converters);
+    device->converters = NULL;
+}
+
+static CALresult build(struct device *device, enum packing packing, enum direction direction,
+                       struct converter *converter)
+{
+    const uint32_t *bits = channel_bits[packing];
+    char source[SOURCE_SIZE];
+    snprintf(source, sizeof(source), PROLOGUE "%send\n", bits[1] + bits[2], bits[2],
+             (1U << bits[0]) - 1, (1U << bits[1]) - 1, (1U << bits[2]) - 1, bodies[direction]);
+
+    struct image *image = NULL;
+    struct failure failure;
+    int error = image_from_il(source, strlen(source), &image, &failure);
+    if (error)
+        return report_failure(error, &failure);
+
+    converter->input_slot = image->interface.slots[0].kind == ABI_SLOT_INPUT ? 0 : 1;
+    CALresult result =
+        variant_select(device, image, &(struct abi_variant){ 0 }, &converter->variant);
+    image_free(image);
+    return result;
+}
+
+static CALresult convert(struct device *device, struct context *context, const struct mem *mem,
+                         enum direction direction)
+{
+    if (!device->converters && !(device->converters = calloc(1, sizeof(*device->converters))))
+        return REFUSE_NO_MEMORY();
+
+    enum packing packing = mem->resource->format->packing;
+    struct converter *converter = &device->converters->of[packing][direction];
+    CALresult result =
+        converter->variant ? CAL_RESULT_OK : build(device, packing, direction, converter);
+    if (result)
+        return result;
+
+    const struct drv_binding *bindings[2];
+    bindings[converter->input_slot] = direction == WIDEN ? &mem->binding : &mem->widened;
+    bindings[1 - converter->input_slot] = direction == WIDEN ? &mem->widened : &mem->binding;
+    struct drv_launch launch = {
+        .program = converter->variant->program,
+        .bindings = bindings,
+        .size = { mem->resource->surface.width, mem->resource->surface.height, 1 },
+    };
+    return context_launch(device, context, &launch);
+}
+
+static CALresult create_widened(struct device *device, struct mem *mem)
+{
+    const struct drv_surface *packed = &mem->resource->surface;
+    struct drv_surface surface = {
+        .width = packed->width,
+        .height = packed->height,
+        .pitch = packed->pitch,
+        .format = { .channel = FORMAT_FLOAT32, .channels = 4 },
+    };
+    uint64_t bytes = (uint64_t)surface.pitch * surface.height * ABI_VECTOR_BYTES;
+    if (bytes > ABI_MAX_BUFFER_BYTES)
+        return REFUSE(CAL_RESULT_ERROR, "a kernel can use at most %u elements of %s",
+                      ABI_MAX_BUFFER_BYTES / ABI_VECTOR_BYTES, mem->resource->format->name);
+
+    int error = DRV(device, buffer_create, bytes, DRV_LOCAL, &surface.buffer);
+    if (error)
+        return device_failure(device, error);
+    DRV(device, bind, &surface, &mem->widened);
+    return CAL_RESULT_OK;
+}
+
+CALresult packed_widen(struct device *device, struct context *context, struct mem *mem)
+{
+    CALresult result = mem->widened.buffer ? CAL_RESULT_OK : create_widened(device, mem);
+    return result ? result : convert(device, context, mem, WIDEN);
+}
+
+CALresult packed_narrow(struct device *device, struct context *context, const struct mem *mem)
+{
+    return convert(device, context, mem, NARROW);
+}

@@ -1,0 +1,131 @@
+#include "recording.h"
+
+#include "context.h"
+#include "counter.h"
+#include "event.h"
+#include "extensions.h"
+
+#include <stdlib.h>
+
+CALresult recording_hold(struct recording *recording, struct resource *resource)
+{
+    struct resource *owner = resource->owner;
+    if (!recording || !owner->wraps_memory)
+        return CAL_RESULT_OK;
+    for (uint32_t i = 0; i < recording->held_count; i++) {
+        if (recording->held[i] == owner)
+            return CAL_RESULT_OK;
+    }
+
+    struct resource **held =
+        reallocarray(recording->held, recording->held_count + 1, sizeof(struct resource *));
+    if (!held)
+        return REFUSE_NO_MEMORY();
+    recording->held = held;
+    held[recording->held_count++] = owner;
+    owner->users++;
+    return CAL_RESULT_OK;
+}
+
+void recording_destroy(struct device *device, struct recording *recording)
+{
+    handle_remove(&device->tables[OBJECT_RECORDING], recording->handle);
+    DRV(device, recording_destroy, recording->drv);
+    for (uint32_t i = 0; i < recording->held_count; i++)
+        recording->held[i]->users--;
+    free(recording->held);
+    free(recording);
+}
+
+static CALresult begin(CALcontext ctx)
+{
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    struct context *context = context_find(device, ctx);
+    if (!context)
+        return refuse_context(device, ctx);
+    if (context->recording)
+        return REFUSE(CAL_RESULT_ALREADY, "context %#x is recording already", ctx);
+
+    struct recording *recording = calloc(1, sizeof(*recording));
+    if (!recording)
+        return REFUSE_NO_MEMORY();
+    int error = DRV(device, recording_create, &recording->drv);
+    if (error) {
+        free(recording);
+        return device_failure(device, error);
+    }
+    context->recording = recording;
+    device->epoch++;
+    return CAL_RESULT_OK;
+}
+
+CALresult recalBeginRecording(CALcontext ctx)
+{
+    return TRACED(begin(ctx), "%#x", ctx);
+}
+
+static CALresult end(RECALrecording *handle, CALcontext ctx)
+{
+    CLEAR_OUTPUT(handle);
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    struct context *context = context_find(device, ctx);
+    if (!context)
+        return refuse_context(device, ctx);
+    struct recording *recording = context->recording;
+    if (!recording)
+        return REFUSE(CAL_RESULT_ERROR, "context %#x is not recording", ctx);
+
+    context->recording = NULL;
+    *handle = recording->handle = device_add(device, OBJECT_RECORDING, ctx, recording);
+    if (*handle)
+        return CAL_RESULT_OK;
+    recording_destroy(device, recording);
+    return REFUSE_NO_MEMORY();
+}
+
+CALresult recalEndRecording(RECALrecording *recording, CALcontext ctx)
+{
+    return TRACED(end(recording, ctx), "%#x -> %#x", ctx, SHOWN(recording));
+}
+
+static CALresult replay(CALevent *event, CALcontext ctx, RECALrecording handle)
+{
+    CLEAR_OUTPUT(event);
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    const struct recording *recording = device_find(device, OBJECT_RECORDING, handle, ctx);
+    if (!recording)
+        return refuse_handle(device, OBJECT_RECORDING, handle, ctx);
+    struct context *context = context_find(device, ctx);
+    if (context->recording)
+        return REFUSE(CAL_RESULT_ERROR, "a replay cannot be recorded");
+
+    counters_mark_edge(device, context);
+    int error = DRV(device, replay, recording->drv);
+    CALresult result = error ? device_failure(device, error) : CAL_RESULT_OK;
+    counters_mark_edge(device, context);
+    if (!result)
+        *event = event_of_ticket(device->drv->last_ticket);
+    return result;
+}
+
+CALresult recalReplay(CALevent *event, CALcontext ctx, RECALrecording recording)
+{
+    return TRACED(replay(event, ctx, recording), "%#x, %#x -> event %u", ctx, recording,
+                  SHOWN(event));
+}
+
+static CALresult free_recording(CALcontext ctx, RECALrecording handle)
+{
+    struct device *device UNLOCK_ON_RETURN = device_lock(ctx);
+    struct recording *recording = device_find(device, OBJECT_RECORDING, handle, ctx);
+    if (!recording)
+        return refuse_handle(device, OBJECT_RECORDING, handle, ctx);
+
+    recording_destroy(device, recording);
+    return CAL_RESULT_OK;
+}
+
+CALresult recalFreeRecording(CALcontext ctx, RECALrecording recording)
+{
+    return TRACED(free_recording(ctx, recording), "%#x, %#x", ctx, recording);
+}
