@@ -55,7 +55,9 @@ void device_nap(struct device *device, uint64_t nanoseconds)
 CALresult refuse_device(CALdevice dev)
 {
     CALresult result = library_check();
-    return result ? result : REFUSE(CAL_RESULT_BAD_HANDLE, "%#x is not an open CALdevice", dev);
+    if (result)
+        return result;
+    return REFUSE(CAL_RESULT_BAD_HANDLE, "%#x is not an open CALdevice", dev);
 }
 
 CALresult refuse_handle(const struct device *device, enum object_kind kind, uint32_t handle,
