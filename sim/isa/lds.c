@@ -128,8 +128,8 @@ static void run_atomic(struct wave *wave, const struct instruction *instruction)
             report_access(wave, lane, addresses[lane], form->size, form->size);
         uint64_t old =
             apply_atomic(form->atomic, wave->run->lds + addresses[lane], form->size, data, second);
-        for (unsigned i = 0; i < instruction->target.count; i++)
-            vgpr(wave, instruction->target.index + i)[lane] = (uint32_t)(old >> 32 * i);
+        for (unsigned i = 0; i < instruction->target.count; i++, old >>= 32)
+            vgpr(wave, instruction->target.index + i)[lane] = (uint32_t)old;
     }
     waits_issue(wave, QUEUE_LDS, &instruction->target);
 }

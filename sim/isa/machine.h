@@ -30,7 +30,8 @@ enum {
 #define POISON 0x7ffbadd0U
 
 /* A loop whose iterations do not depend on each other. */
-#define FOR_ALL_LANES(lane) _Pragma("omp simd") for (unsigned lane = 0; (lane) < LANES; (lane)++)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): OpenMP needs the bare name. */
+#define FOR_ALL_LANES(lane) _Pragma("omp simd") for (unsigned lane = 0; lane < LANES; lane++)
 
 /* Removes the lowest bit from a mask and returns its number. */
 INLINE unsigned take_lane(uint64_t *lanes)
@@ -57,7 +58,7 @@ INLINE uint32_t field(uint32_t word, unsigned first, unsigned count)
 
 INLINE int32_t signed_field(uint32_t word, unsigned first, unsigned count)
 {
-    return (int32_t)(word << (32 - first - count)) >> (32 - count);
+    return count ? (int32_t)(word << (32 - first - count)) >> (32 - count) : 0;
 }
 
 static inline bool same(const char *a, const char *b)

@@ -74,15 +74,16 @@ uint32_t float_class(uint64_t bits, unsigned exponent_bits, unsigned mantissa_bi
         INFINITE
     } size = NORMAL;
     uint64_t mantissa = bits & low_bits(mantissa_bits);
-    uint64_t exponent = bits >> mantissa_bits & low_bits(exponent_bits);
+    uint64_t exponent_mask = low_bits(exponent_bits + mantissa_bits) & ~low_bits(mantissa_bits);
+    uint64_t exponent = bits & exponent_mask;
 
     if (exponent == 0)
         size = mantissa ? DENORMAL : ZERO;
-    else if (exponent == low_bits(exponent_bits))
+    else if (exponent == exponent_mask)
         size = INFINITE;
     if (size == INFINITE && mantissa)
-        return 1U << (has_bit(mantissa, mantissa_bits - 1) ? QUIET_NAN : SIGNALLING_NAN);
-    if (has_bit(bits, exponent_bits + mantissa_bits))
+        return 1U << (mantissa > low_bits(mantissa_bits) / 2 ? QUIET_NAN : SIGNALLING_NAN);
+    if (bits > low_bits(exponent_bits + mantissa_bits))
         return 1U << NEGATIVE_ZERO >> size;
     return 1U << POSITIVE_ZERO << size;
 }

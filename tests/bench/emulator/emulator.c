@@ -7,11 +7,10 @@
 
 enum {
     GROUPS = 64,
-    GROUP_THREADS = 256,
-    TARGET_PER_SECOND = 5000000
+    GROUP_THREADS = 256
 };
 
-static const double seconds_each = 0.3;
+static const double seconds_each = 0.3, target_per_second = 5e6;
 
 /* v1 is 4 times, and v2 16 times, the thread's number. v[4:11] start as 1.0f. */
 static const struct workload {
@@ -102,7 +101,7 @@ int main(void)
     printf("%-26s %22s %14s\n", "gfx1030, wave64", "million instructions/s", "times target");
     for (size_t i = 0; i < LENGTH(workloads); i++) {
         double rate = instructions_per_second(&workloads[i]);
-        printf("%-26s %22.1f %14.1f\n", workloads[i].name, rate / 1e6, rate / TARGET_PER_SECOND);
+        printf("%-26s %22.1f %14.1f\n", workloads[i].name, rate / 1e6, rate / target_per_second);
     }
     rig_release_all();
     return 0;
