@@ -12,9 +12,11 @@ $(DRV_TEST)-%: $(OBJ)/tests/drv/%.o $(OBJ)/tests/drv/rig.o $(TEST_SUPPORT) $(DRV
                $(COMMON)
 	$(call link_program,$(DRV_TEST_LINK_$*) $(DRM_LIBS) $(TEST_LIBS))
 
+$(DRV_TEST)-results $(DRV_TEST)-shuffle: $(OBJ)/tests/drv/adder.o
+
 test-drv-streams: $(DRV_TEST)-streams
 test-drv-streams: DRV_TEST_CHIPS = $(DRV_STREAM_CHIPS)
-test-drv-results: $(DRV_TEST)-results
+test-drv-results: $(DRV_TEST)-results $(DRV_TEST)-shuffle
 test-drv-results: DRV_TEST_CHIPS = $(EXECUTED_CHIPS)
 test-drv-discovery: $(DRV_TEST)-identity $(DRV_TEST)-scenarios
 test-drv-faults: $(DRV_TEST)-scenarios

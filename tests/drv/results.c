@@ -1,28 +1,7 @@
 /* Kernels and copies that really run: the right bytes in every kind of memory. */
-#include "backend.h"
-#include "rig.h"
+#include "adder.h"
 
 #include <stdlib.h>
-
-enum {
-    ELEMENTS = 64,
-    WORDS = 4 * ELEMENTS,
-    BYTES = ELEMENTS * ABI_VECTOR_BYTES,
-    /* Too large for a slab, or for a mirror from the start. */
-    LARGE_BYTES = 68 * 1024,
-    MAX_SLOTS = 3,
-};
-
-/* o0 = i0 + cb0[0].x */
-static const char add_il[] = "il_ps_2_0\n"
-                             "dcl_input_position_interp(linear_noperspective) vWinCoord0.xy__\n"
-                             "dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)"
-                             "_fmtz(float)_fmtw(float)\n"
-                             "dcl_cb cb0[1]\n"
-                             "dcl_output_generic o0\n"
-                             "sample_resource(0)_sampler(0) r0, vWinCoord0.xy\n"
-                             "iadd o0, r0, cb0[0].x\n"
-                             "end\n";
 
 /* Adds 4 * id + (0, 1, 2, 3) to g[id], so that a thread that runs twice shows. */
 static const char number_il[] = "il_cs_2_0\n"
@@ -47,69 +26,6 @@ static const char scratch_il[] = "il_cs_2_0\n"
                                  "mov g[vAbsTidFlat.x], r2\n"
                                  "end\n";
 
-static struct abi_kernel *add_kernel;
-static struct drv_program *add_program;
-
-static struct abi_kernel *compile(const char *text)
-{
-    struct backend_request request = {
-        .text = text,
-        .length = strlen(text),
-        .output = BACKEND_KERNEL,
-        .target = rig.device->adapter.target,
-    };
-    struct backend_result result;
-    struct failure failure;
-
-    if (backend_generate(&request, &result, &failure))
-        fail_msg("%s", failure.text);
-    return result.bytes;
-}
-
-static int set_up(void **state)
-{
-    rig_open(state);
-    if (!add_kernel)
-        add_kernel = compile(add_il);
-    DO(program_load, add_kernel, &add_program);
-    rig.programs[rig.program_count++] = add_program;
-    return 0;
-}
-
-/* Launches the adding kernel over the output, or records that. */
-static void add_bound(struct drv_binding input, struct drv_binding constants,
-                      struct drv_binding output, struct drv_recording *recording)
-{
-    const struct drv_binding *slots[MAX_SLOTS];
-
-    assert_int_equal(add_kernel->slot_count, MAX_SLOTS);
-    for (size_t i = 0; i < MAX_SLOTS; i++) {
-        uint8_t kind = abi_kernel_slots(add_kernel)[i].kind;
-        slots[i] = kind == ABI_SLOT_INPUT ? &input : kind == ABI_SLOT_OUTPUT ? &output : &constants;
-    }
-    struct drv_launch launch = {
-        .program = add_program,
-        .bindings = slots,
-        .size = { output.words[ABI_BINDING_WIDTH], output.words[ABI_BINDING_HEIGHT], 1 },
-    };
-    if (recording)
-        DO(record_launch, recording, &launch);
-    else
-        DO(launch, &launch);
-}
-
-static void record_add(struct drv_buffer *input, struct drv_buffer *constants,
-                       struct drv_buffer *output, struct drv_recording *recording)
-{
-    add_bound(rig_bind(input, ELEMENTS), rig_bind(constants, 1), rig_bind(output, ELEMENTS),
-              recording);
-}
-
-static void add(struct drv_buffer *input, struct drv_buffer *constants, struct drv_buffer *output)
-{
-    record_add(input, constants, output, NULL);
-}
-
 static struct drv_buffer *constant(uint32_t value)
 {
     struct drv_buffer *buffer = rig_buffer(ABI_VECTOR_BYTES, DRV_REMOTE);
@@ -117,25 +33,12 @@ static struct drv_buffer *constant(uint32_t value)
     return buffer;
 }
 
-static const struct {
-    uint64_t bytes;
-    enum drv_placement placement;
-} kinds[] = {
-    { BYTES, DRV_LOCAL },        { LARGE_BYTES, DRV_LOCAL },         { BYTES, DRV_REMOTE },
-    { LARGE_BYTES, DRV_REMOTE }, { LARGE_BYTES, DRV_REMOTE_CACHED },
-};
-
-static struct drv_buffer *buffer_of_kind(size_t kind)
-{
-    return rig_buffer(kinds[kind].bytes, kinds[kind].placement);
-}
-
 static void test_a_chain_of_launches_in_each_kind_of_memory(void **state)
 {
     struct drv_buffer *ten = constant(10);
     (void)state;
 
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *a = buffer_of_kind(kind);
         struct drv_buffer *b = buffer_of_kind(kind);
         for (uint32_t round = 0; round < 2; round++) {
@@ -155,7 +58,7 @@ static void test_work_on_buffers_that_stay_mapped(void **state)
     struct drv_buffer *ten = constant(10);
     (void)state;
 
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *buffer = buffer_of_kind(kind);
         void *memory;
         void *again;
@@ -181,7 +84,7 @@ static void test_constants_are_captured_by_the_launch(void **state)
 {
     (void)state;
     rig_observe();
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *constants = buffer_of_kind(kind);
         struct drv_buffer *sum = rig_buffer(BYTES, DRV_REMOTE);
         uint32_t submissions = rig.tally.submissions;
@@ -201,7 +104,7 @@ static void test_constants_that_queued_work_writes(void **state)
     struct drv_buffer *seven = constant(7);
     (void)state;
 
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *constants = buffer_of_kind(kind);
         struct drv_buffer *sum = rig_buffer(BYTES, DRV_REMOTE);
         rig_fill(constants, WORDS, 1, 0);
@@ -271,7 +174,7 @@ static void test_destroying_what_queued_work_uses(void **state)
     struct drv_buffer *one = constant(1);
     (void)state;
 
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *input;
         DO(buffer_create, kinds[kind].bytes, kinds[kind].placement, &input);
         DO(program_load, add_kernel, &add_program);
@@ -290,7 +193,7 @@ static void test_recycled_memory_holds_zeros(void **state)
     struct drv_buffer *one = constant(1);
     (void)state;
 
-    for (size_t round = 0; round < 2 * ARRAY_LEN(kinds); round++) {
+    for (size_t round = 0; round < 2 * KIND_COUNT; round++) {
         struct drv_buffer *buffer;
         DO(buffer_create, kinds[round / 2].bytes, kinds[round / 2].placement, &buffer);
         add(buffer, one, buffer);
@@ -472,7 +375,7 @@ static void test_copies_of_every_alignment(void **state)
 static void test_a_replay_reads_constants_and_inputs_as_they_stand(void **state)
 {
     (void)state;
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *constants = buffer_of_kind(kind);
         struct drv_buffer *sum = buffer_of_kind(kind);
         struct drv_copy copy = {
@@ -527,7 +430,7 @@ static void test_timestamps_go_around_work(void **state)
     struct drv_buffer *one = constant(1);
     (void)state;
 
-    for (size_t kind = 0; kind < ARRAY_LEN(kinds); kind++) {
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         struct drv_buffer *times = buffer_of_kind(kind);
         struct drv_buffer *data = rig_buffer(BYTES, DRV_REMOTE);
         void *memory;
@@ -543,7 +446,7 @@ static void test_timestamps_go_around_work(void **state)
     }
 }
 
-#define RESULT_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, rig_close)
+#define RESULT_TEST(test) cmocka_unit_test_setup_teardown(test, adder_set_up, rig_close)
 
 int main(void)
 {

@@ -43,8 +43,10 @@ streams() {
 results() {
     for chip in "$@"; do
         check "--gpu $chip --bar 256" results
+        check "--gpu $chip --bar 256" shuffle 1 10
     done
     check "--gpu $1 --vram 4096 --bar 4096" results
+    check "--gpu $1 --vram 4096 --bar 4096 --busy 1" shuffle 11 10
 }
 
 discovery() {
