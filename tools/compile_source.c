@@ -4,13 +4,14 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <glob.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define BROOK_STEM "kernel"
+/* What `brcc --il` prints ahead of each kernel's name. */
+#define BROOK_HEADING "; kernel "
 
 static bool has_suffix(const char *path, const char *suffix)
 {
@@ -87,76 +88,63 @@ static char *join_literals(const char *text, size_t length)
 
 /* ---- Brook+ ---- */
 
-static bool run_brcc(const char *path, char *prefix)
+/* brcc reports mistakes in the file by itself. */
+static bool run_brcc(const char *path, const char *kernel, int output)
 {
     char brcc[PATH_MAX];
-    if (!tool_tree_path("bin/brcc", brcc))
+    posix_spawn_file_actions_t actions;
+    if (!tool_tree_path("bin/brcc", brcc) || posix_spawn_file_actions_init(&actions) != 0)
         return false;
 
+    char *option = joined(kernel ? "--il=" : "--il", kernel ? kernel : "");
     char *file = joined(path[0] == '-' ? "./" : "", path);
-    char *argv[] = { brcc, "-k", "-o", prefix, file, NULL };
-    pid_t child;
-    int status = 0;
-    int error = posix_spawn(&child, brcc, NULL, NULL, argv, environ);
+    pid_t child = 0;
+    int error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!error)
+        error = posix_spawn(&child, brcc, &actions, NULL, (char *[]){ brcc, option, file, NULL },
+                            environ);
+    posix_spawn_file_actions_destroy(&actions);
+    free(option);
     free(file);
-    if (error) {
+
+    int status = 0;
+    if (error)
         tool_complain("cannot run %s: %s", brcc, strerror(error));
-        return false;
-    }
-    return waitpid(child, &status, 0) == child && status == 0;
+    return !error && waitpid(child, &status, 0) == child && status == 0;
 }
 
-/* brcc -k writes PREFIX_KERNEL.il for each kernel. */
-static bool read_brook_kernel(const char *path, const char *prefix, const glob_t *files,
-                              const char *kernel, struct compile_source *source)
+static bool has_one_kernel(const char *path, const char *text)
 {
-    char names[FAILURE_TEXT_SIZE] = "";
-    const char *chosen = NULL;
-    size_t count = 0;
-
-    for (size_t i = 0; i < files->gl_pathc; i++) {
-        if (!has_suffix(files->gl_pathv[i], ".il"))
-            continue;
-        const char *name = files->gl_pathv[i] + strlen(prefix) + 1;
-        size_t length = strlen(name) - strlen(".il");
-        size_t used = strlen(names);
-        snprintf(names + used, sizeof(names) - used, "%s%.*s", count++ ? ", " : "", (int)length,
-                 name);
-        if (!kernel || (strlen(kernel) == length && strncmp(kernel, name, length) == 0))
-            chosen = files->gl_pathv[i];
+    const char *first = strstr(text, BROOK_HEADING);
+    if (!first) {
+        tool_complain("%s has no kernel that a host can call", path);
+        return false;
     }
+    if (!strstr(first + 1, BROOK_HEADING))
+        return true;
 
-    if (count == 0)
-        tool_complain("%s has no kernel", path);
-    else if (!chosen || (!kernel && count > 1))
-        tool_complain("choose a kernel of %s with --kernel: %s", path, names);
-    else
-        return tool_read_file(chosen, LIMIT_SOURCE_BYTES, &source->text, &source->length);
+    tool_complain("%s has several kernels; choose one with --kernel:", path);
+    for (const char *at = first; at; at = strstr(at, BROOK_HEADING)) {
+        at += strlen(BROOK_HEADING);
+        fprintf(stderr, "  %.*s\n", (int)strcspn(at, "\n"), at);
+    }
     return false;
 }
 
 static bool read_brook(const char *path, const char *kernel, struct compile_source *source)
 {
-    char folder[] = P_tmpdir "/recal-compile-XXXXXX";
-    if (!mkdtemp(folder)) {
-        tool_complain("cannot make a folder in " P_tmpdir ": %s", strerror(errno));
+    int output = memfd_create("il", MFD_CLOEXEC);
+    if (output < 0) {
+        tool_complain("cannot make a file for brcc's output: %s", strerror(errno));
         return false;
     }
 
-    char *prefix = joined(folder, "/" BROOK_STEM);
-    char *pattern = joined(folder, "/*");
-    glob_t files = { 0 };
-    bool is_read = run_brcc(path, prefix);
-    glob(pattern, 0, NULL, &files);
-    is_read = is_read && read_brook_kernel(path, prefix, &files, kernel, source);
-
-    for (size_t i = 0; i < files.gl_pathc; i++)
-        unlink(files.gl_pathv[i]);
-    rmdir(folder);
-    globfree(&files);
-    free(pattern);
-    free(prefix);
-    return is_read;
+    char name[PATH_MAX];
+    snprintf(name, sizeof(name), "/proc/self/fd/%d", output);
+    bool is_read = run_brcc(path, kernel, output) &&
+                   tool_read_file(name, LIMIT_SOURCE_BYTES, &source->text, &source->length);
+    close(output);
+    return is_read && has_one_kernel(path, source->text);
 }
 
 bool compile_read_source(const char *path, const char *kernel, struct compile_source *source)
