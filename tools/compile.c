@@ -8,15 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#pragma weak calclCompile
-#pragma weak calclLink
-#pragma weak calclFreeObject
-#pragma weak calclExtGetProc
-#pragma weak calclImageGetSize
-#pragma weak calclImageWrite
-#pragma weak calclGetErrorString
-#pragma weak calclFreeImage
-#pragma weak calclAssembleObject
 #define DEFAULT_CHIP "gfx1030"
 
 enum {

@@ -5,6 +5,7 @@
 #include "backend.h"
 
 #include <err.h>
+#include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
