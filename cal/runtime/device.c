@@ -6,6 +6,7 @@
 #include "library.h"
 #include "packed.h"
 #include "resource.h"
+#include "trace/trace.h"
 
 #include <time.h>
 
@@ -122,6 +123,8 @@ static CALresult open_adapter(CALdevice *dev, CALuint ordinal)
         return REFUSE(CAL_RESULT_ERROR, "%s", failure.text);
 
     lock_acquire(&device->lock);
+    if (!is_cpu)
+        drv_trace_attach(drv);
     device->drv = drv;
     device->epoch = 1;
     device->checking = report_switch_is_on("RECAL_CHECK");
