@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,7 +50,7 @@ static int read_stream(FILE *in, size_t max_size, char **bytes, size_t *size)
 
 bool tool_read_file(const char *path, size_t max_size, char **bytes, size_t *size)
 {
-    FILE *in = is_standard_stream(path) ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
+    FILE *in = fopen(is_standard_stream(path) ? "/dev/stdin" : path, "rb");
     *bytes = NULL;
     int error = in ? read_stream(in, max_size, bytes, size) : errno;
 
@@ -120,6 +121,41 @@ bool tool_write_file(const char *path, const void *bytes, size_t size)
     if (!written)
         tool_complain("cannot write %s: %s", path ? path : "the output", strerror(errno));
     return written;
+}
+
+bool tool_has_ending(const char *path, const char *ending)
+{
+    size_t length = strlen(path);
+    return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
+}
+
+void tool_text_open(struct tool_text *text)
+{
+    text->stream = open_memstream(&text->bytes, &text->size);
+    if (!text->stream)
+        exit(TOOL_FAIL("out of memory"));
+}
+
+const char *tool_text_string(struct tool_text *text)
+{
+    if (fflush(text->stream) != 0 || ferror(text->stream))
+        exit(TOOL_FAIL("out of memory"));
+    return text->bytes;
+}
+
+bool tool_text_save(struct tool_text *text, const char *path)
+{
+    const char *bytes = tool_text_string(text);
+    bool saved = tool_write_file(path, bytes, text->size);
+
+    tool_text_discard(text);
+    return saved;
+}
+
+void tool_text_discard(struct tool_text *text)
+{
+    (void)fclose(text->stream);
+    free(text->bytes);
 }
 
 bool tool_tree_path(const char *relative, char path[PATH_MAX])

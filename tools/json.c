@@ -6,7 +6,6 @@
 enum {
     LONGEST_UTF8_SEQUENCE = 4,
     INDENT = 2,
-    SIGNIFICANT_DIGITS = 9,
 };
 
 static const char replacement_character[] = "\xef\xbf\xbd";
@@ -46,8 +45,8 @@ json_t *tool_json_text(const char *text)
 
 int tool_print_json(json_t *value)
 {
-    size_t flags = JSON_INDENT(INDENT) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS);
-    bool printed = value && json_dumpf(value, stdout, flags) == 0 && putchar('\n') != EOF;
+    bool printed =
+        value && json_dumpf(value, stdout, JSON_INDENT(INDENT)) == 0 && putchar('\n') != EOF;
 
     json_decref(value);
     return printed ? TOOL_OK : TOOL_FAIL("cannot write the JSON");

@@ -9,8 +9,8 @@ static const struct tool_command *const commands[] = {
 
 static const struct tool_command *find_command(const char *name)
 {
-    for (size_t i = 0; i + 1 < ARRAY_LEN(commands); i++) {
-        if (commands[i] && strcmp(commands[i]->name, name) == 0)
+    for (size_t i = 0; commands[i]; i++) {
+        if (strcmp(commands[i]->name, name) == 0)
             return commands[i];
     }
     tool_complain("there is no command '%s'; `recal --help` lists them", name);

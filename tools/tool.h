@@ -53,14 +53,14 @@ struct tool_command {
     int (*run)(const struct tool_arguments *arguments);
 };
 
-extern const struct tool_command bench_command __attribute__((weak));
-extern const struct tool_command compile_command __attribute__((weak));
-extern const struct tool_command info_command __attribute__((weak));
-extern const struct tool_command pm4_command __attribute__((weak));
-extern const struct tool_command run_command __attribute__((weak));
-extern const struct tool_command selftest_command __attribute__((weak));
-extern const struct tool_command sim_command __attribute__((weak));
-extern const struct tool_command trace_command __attribute__((weak));
+extern const struct tool_command bench_command;
+extern const struct tool_command compile_command;
+extern const struct tool_command info_command;
+extern const struct tool_command pm4_command;
+extern const struct tool_command run_command;
+extern const struct tool_command selftest_command;
+extern const struct tool_command sim_command;
+extern const struct tool_command trace_command;
 
 /* ---- options.c ---- */
 
@@ -90,6 +90,23 @@ bool tool_read_file(const char *path, size_t max_size, char **bytes, size_t *siz
 bool tool_write_file(const char *path, const void *bytes, size_t size);
 /* The path of `relative`, such as "bin/brcc", in the tree that holds this executable. */
 bool tool_tree_path(const char *relative, char path[PATH_MAX]);
+
+/* Letter case does not matter. */
+bool tool_has_ending(const char *path, const char *ending);
+
+/* Output gathered in memory, so that a file is written whole or not at all. */
+struct tool_text {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+};
+
+void tool_text_open(struct tool_text *text);
+/* What has been written so far. */
+const char *tool_text_string(struct tool_text *text);
+/* Each releases the text. */
+bool tool_text_save(struct tool_text *text, const char *path);
+void tool_text_discard(struct tool_text *text);
 
 /* Zeroed memory; ends the command if there is none. */
 void *tool_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));

@@ -1,0 +1,369 @@
+/* recal run: a kernel with no host program. */
+#include "array_output.h"
+#include "limits_of_input.h"
+#include "session.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum {
+    MAX_CHANNELS = 4,
+    GLOBAL_ELEMENT_BYTES = 16,
+    DECIMAL = 10,
+};
+
+/* Indexed by channels / 2. Doubles have no four-channel format. */
+static const struct {
+    const char *type;
+    CALformat formats[3];
+} format_rows[] = {
+#define ALL_WIDTHS(kind) { CAL_FORMAT_##kind##_1, CAL_FORMAT_##kind##_2, CAL_FORMAT_##kind##_4 }
+    { "f16", ALL_WIDTHS(FLOAT16) },
+    { "f32", ALL_WIDTHS(FLOAT32) },
+    { "f64", { CAL_FORMAT_FLOAT64_1, CAL_FORMAT_FLOAT64_2 } },
+    { "i8", ALL_WIDTHS(SIGNED_INT8) },
+    { "i16", ALL_WIDTHS(SIGNED_INT16) },
+    { "i32", ALL_WIDTHS(SIGNED_INT32) },
+    { "u8", ALL_WIDTHS(UNSIGNED_INT8) },
+    { "u16", ALL_WIDTHS(UNSIGNED_INT16) },
+    { "u32", ALL_WIDTHS(UNSIGNED_INT32) },
+#undef ALL_WIDTHS
+};
+
+struct slot {
+    RECALslotinfo info;
+    struct array array; /* No data until it is given. */
+    struct surface surface;
+    const char *save_path;
+};
+
+struct job {
+    const struct tool_arguments *arguments;
+    struct session session;
+    struct kernel kernel;
+    struct slot *slots;
+    uint32_t slot_count;
+    CALdomain3D size;
+};
+
+static bool load_kernel(struct job *job, const char *path)
+{
+    char *text;
+    size_t size;
+    if (!tool_read_file(path, LIMIT_IMAGE_BYTES, &text, &size))
+        return false;
+
+    if (tool_has_ending(path, ".s"))
+        job->kernel = session_assemble(&job->session, text, path);
+    else if (strlen(text) < size)
+        job->kernel = session_load_image(&job->session, text, size);
+    else
+        job->kernel = session_compile(&job->session, text, path);
+    free(text);
+
+    job->slot_count = job->kernel.info.slotCount;
+    job->slots = tool_alloc(job->slot_count, sizeof(*job->slots));
+    for (uint32_t i = 0; i < job->slot_count; i++) {
+        RECALslotinfo *info = &job->slots[i].info;
+        info->struct_size = sizeof(*info);
+        SESSION_TRY(
+            &job->session, "query the kernel",
+            job->session.recal->getSlotInfo(info, job->session.context, job->kernel.module, i));
+    }
+    return !job->session.failed;
+}
+
+/* Splits NAME=VALUE. "g" stands for g[], which shells take for a pattern. */
+static struct slot *find_slot(struct job *job, const char *assignment, const char **value)
+{
+    size_t length = strcspn(assignment, "=");
+    if (!assignment[length]) {
+        tool_complain("expected NAME=VALUE, not '%s'", assignment);
+        return NULL;
+    }
+
+    *value = assignment + length + 1;
+    for (uint32_t i = 0; i < job->slot_count; i++) {
+        const char *name = job->slots[i].info.name;
+        if (strncmp(name, assignment, length) == 0 && (!name[length] || name[length] == '['))
+            return &job->slots[i];
+    }
+
+    tool_complain("the kernel has no '%.*s'; it has:", (int)length, assignment);
+    for (uint32_t i = 0; i < job->slot_count; i++)
+        (void)fprintf(stderr, "  %s\n", job->slots[i].info.name);
+    return NULL;
+}
+
+static bool read_array(const char *source, struct array *array)
+{
+    struct failure failure;
+    int err;
+
+    if (tool_has_ending(source, ".npy")) {
+        char *bytes;
+        size_t size;
+        if (!tool_read_file(source, UINT32_MAX, &bytes, &size))
+            return false;
+        err = npy_decode((const uint8_t *)bytes, size, array, &failure);
+        free(bytes);
+    } else {
+        err = array_parse(source, array, &failure);
+    }
+    if (err)
+        tool_complain("%s: %s", source, failure.text);
+    return !err;
+}
+
+static bool read_inputs(struct job *job)
+{
+    for (char **operand = job->arguments->operands + 1; *operand; operand++) {
+        const char *source;
+        struct slot *slot = find_slot(job, *operand, &source);
+        if (slot && slot->array.data) {
+            tool_complain("%s is given twice", slot->info.name);
+            return false;
+        }
+        if (!slot || !read_array(source, &slot->array))
+            return false;
+    }
+    return true;
+}
+
+static bool read_save_paths(struct job *job)
+{
+    for (size_t i = 0; i < job->arguments->setting_count; i++) {
+        const struct tool_setting *setting = &job->arguments->settings[i];
+        if (strcmp(setting->option->name, "output") != 0)
+            continue;
+
+        const char *path;
+        struct slot *slot = find_slot(job, setting->value, &path);
+        if (!slot)
+            return false;
+        if (!array_can_save_as(path) || slot->save_path) {
+            tool_complain("save %s once, to a file that ends in .npy or .png", slot->info.name);
+            return false;
+        }
+        slot->save_path = path;
+    }
+    return true;
+}
+
+/* Such as 64 or 8x8x2. Leaves `size` alone if the option is absent. */
+static bool read_size(const struct tool_arguments *arguments, const char *name, CALdomain3D *size)
+{
+    const char *text = tool_value(arguments, name, NULL);
+    if (!text)
+        return true;
+
+    CALuint *axes[] = { &size->width, &size->height, &size->depth };
+    *size = (CALdomain3D){ 1, 1, 1 };
+    for (size_t i = 0; i < ARRAY_LEN(axes) && isdigit((unsigned char)*text); i++) {
+        char *end;
+        uint64_t extent = strtoull(text, &end, DECIMAL);
+        if (extent == 0 || extent > UINT32_MAX || (*end && *end != 'x'))
+            break;
+        *axes[i] = (CALuint)extent;
+        if (!*end)
+            return true;
+        text = end + 1;
+    }
+    tool_complain("--%s takes positive sizes such as 64 or 8x8", name);
+    return false;
+}
+
+/* The array that sets the launch's size: the first that is written, or else the first input. */
+static const struct slot *guiding_slot(const struct job *job)
+{
+    const struct slot *input = NULL;
+
+    for (const struct slot *slot = job->slots; slot < job->slots + job->slot_count; slot++) {
+        if (slot->array.data && slot->info.written)
+            return slot;
+        if (slot->array.data && slot->info.kind == RECAL_SLOT_INPUT && !input)
+            input = slot;
+    }
+    return input;
+}
+
+static CALdomain3D default_size(const struct job *job, const struct slot *guide)
+{
+    struct array_extent extent = array_extent(&guide->array);
+    if (guide->info.kind == RECAL_SLOT_GLOBAL) {
+        size_t bytes = array_count(&guide->array) * guide->array.type->bytes;
+        extent.width = (uint32_t)div_round_up(bytes / extent.height, GLOBAL_ELEMENT_BYTES);
+    }
+    if (job->kernel.info.stage == CAL_PROGRAM_TYPE_PS)
+        return (CALdomain3D){ extent.width, extent.height, 1 };
+
+    CALdomain3D group = job->kernel.info.groupSize;
+    uint64_t group_threads = (uint64_t)group.width * group.height * group.depth;
+    uint64_t threads = (uint64_t)extent.width * extent.height;
+    return (CALdomain3D){ (CALuint)div_round_up(threads, group_threads), 1, 1 };
+}
+
+static bool choose_size(struct job *job)
+{
+    bool is_pixel = job->kernel.info.stage == CAL_PROGRAM_TYPE_PS;
+    const struct slot *guide = guiding_slot(job);
+    const char *problem = NULL;
+
+    if (!read_size(job->arguments, "group", &job->kernel.info.groupSize) ||
+        !read_size(job->arguments, "size", &job->size))
+        return false;
+
+    if (is_pixel && (job->size.depth > 1 || tool_flag(job->arguments, "group")))
+        problem = "a pixel kernel has no groups and no third axis";
+    else if (!is_pixel && job->kernel.info.groupSize.width == 0)
+        problem = "the kernel leaves its group size to the launch; give --group";
+    else if (job->size.width == 0 && !guide)
+        problem = "no array shows how large the launch is; give --size";
+    else if (job->size.width == 0)
+        job->size = default_size(job, guide);
+
+    if (problem)
+        tool_complain("%s", problem);
+    return !problem;
+}
+
+static bool add_default_array(const struct job *job, struct slot *slot)
+{
+    struct failure failure;
+
+    if (slot->info.kind != RECAL_SLOT_OUTPUT) {
+        tool_complain("the kernel uses %s; give it as '%s=FILE.npy', '%s=1,2,3' or '%s=f32[64]'",
+                      slot->info.name, slot->info.name, slot->info.name, slot->info.name);
+        return false;
+    }
+    slot->array = (struct array){
+        .type = array_type_of(ARRAY_FLOAT, sizeof(float)),
+        .rank = 3,
+        .shape = { job->size.height, job->size.width, MAX_CHANNELS },
+    };
+    if (array_allocate(&slot->array, &failure) == 0)
+        return true;
+    tool_complain("%s: %s", slot->info.name, failure.text);
+    return false;
+}
+
+static bool describe_surface(struct slot *slot)
+{
+    struct array_extent extent = array_extent(&slot->array);
+    const struct array_type *type = slot->array.type;
+
+    if (extent.channels == 3 || extent.channels > MAX_CHANNELS ||
+        extent.channels * type->bytes > GLOBAL_ELEMENT_BYTES) {
+        tool_complain("%s: CAL has no format with %u channels of %s; there are 1, 2 and 4 "
+                      "(for f64, 1 and 2)",
+                      slot->info.name, extent.channels, type->name);
+        return false;
+    }
+
+    /* These two see flat memory, where the padding of rows would show. */
+    bool is_flat = slot->info.kind == RECAL_SLOT_GLOBAL || slot->info.kind == RECAL_SLOT_CONSTANTS;
+    slot->surface = (struct surface){
+        .element_bytes = extent.channels * type->bytes,
+        .width = is_flat ? extent.width * extent.height : extent.width,
+        .height = is_flat ? 1 : extent.height,
+    };
+    for (size_t i = 0; i < ARRAY_LEN(format_rows); i++) {
+        if (strcmp(format_rows[i].type, type->name) == 0)
+            slot->surface.format = format_rows[i].formats[extent.channels / 2];
+    }
+    return true;
+}
+
+static bool bind_slots(struct job *job)
+{
+    for (struct slot *slot = job->slots; slot < job->slots + job->slot_count; slot++) {
+        if (!slot->array.data && !slot->info.read && !slot->info.written && !slot->save_path)
+            continue;
+        if ((!slot->array.data && !add_default_array(job, slot)) || !describe_surface(slot))
+            return false;
+        session_allocate(&job->session, &slot->surface);
+        session_write(&job->session, &slot->surface, slot->array.data);
+        session_bind(&job->session, &job->kernel, slot->info.name, &slot->surface);
+    }
+    return !job->session.failed;
+}
+
+static bool launch(struct job *job)
+{
+    session_launch(&job->session, &job->kernel, job->size);
+    session_finish(&job->session);
+    for (struct slot *slot = job->slots; slot < job->slots + job->slot_count; slot++) {
+        if (slot->info.written)
+            session_read(&job->session, &slot->surface, slot->array.data);
+    }
+    return !job->session.failed;
+}
+
+static bool give_results(const struct job *job)
+{
+    json_t *results = tool_flag(job->arguments, "json") ? json_object() : NULL;
+    bool all_given = true;
+
+    for (const struct slot *slot = job->slots; slot < job->slots + job->slot_count; slot++) {
+        if (slot->save_path)
+            all_given &= array_save(&slot->array, slot->save_path);
+        else if (slot->info.written && results)
+            json_object_set_new(results, slot->info.name, array_json(&slot->array));
+        else if (slot->info.written)
+            array_print(slot->info.name, &slot->array);
+    }
+    return (!results || tool_print_json(results) == TOOL_OK) && all_given;
+}
+
+static int run(const struct tool_arguments *arguments)
+{
+    struct job job = { .arguments = arguments };
+    uint64_t ordinal = 0;
+    if (!tool_number(arguments, "device", 0, UINT16_MAX, &ordinal))
+        return TOOL_MISUSED;
+
+    bool done = session_open(&job.session, (uint32_t)ordinal) &&
+                load_kernel(&job, arguments->operands[0]) && read_inputs(&job) &&
+                read_save_paths(&job) && choose_size(&job) && bind_slots(&job) && launch(&job) &&
+                give_results(&job);
+
+    for (uint32_t i = 0; i < job.slot_count; i++)
+        free(job.slots[i].array.data);
+    free(job.slots);
+    session_close(&job.session);
+    return done ? TOOL_OK : TOOL_FAILED;
+}
+
+static const struct tool_option options[] = {
+    { "output", 'o', "NAME=FILE", "save an array as .npy or .png instead of printing it" },
+    { "size", 's', "XxYxZ", "a pixel kernel's domain, or a compute kernel's number of groups" },
+    { "group", 0, "XxYxZ", "the group size, for a kernel that leaves it to the launch" },
+    { "device", 'd', "N", "the CAL device to use (default 0)" },
+    { "json", 0, NULL, "print JSON" },
+    { 0 },
+};
+
+const struct tool_command run_command = {
+    .name = "run",
+    .summary = "run a kernel with no host program",
+    .operands = "KERNEL [NAME=ARRAY...]",
+    .description =
+        "Runs a kernel once, and prints the arrays that it wrote. KERNEL holds IL, an image, or "
+        "GCN/RDNA assembly (FILE.s). NAME is i0, o0, cb0, uav0, g and so on. An ARRAY is one of:\n"
+        " FILE.npy         a NumPy file\n"
+        " 1,2.5,3          floats\n"
+        " u32x4:1,2,3,4    values of a type, here in elements of 4 channels\n"
+        " f32[480,640,4]   zeros\n"
+        "The types are f16, f32, f64, i8, i16, i32, u8, u16 and u32. A shape is [WIDTH], "
+        "[HEIGHT,WIDTH] or [HEIGHT,WIDTH,CHANNELS], with 1, 2 or 4 channels. g and cb# see their "
+        "array as flat memory; other rows are padded to a multiple of 64 elements.\n"
+        "Without --size there is one thread for each element of the first array that is written, "
+        "or else of the first input. An o# that is not given has four f32 channels. In a PNG, "
+        "floats are white at 1 and integers at 255.\n"
+        " recal run add.il i0=1,2,3 i1=10,20,30 'o0=f32[3]'\n"
+        " recal run mandelbrot.il --size 640x480 -o o0=picture.png",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = TOOL_ANY_NUMBER,
+    .run = run,
+};
