@@ -12,6 +12,7 @@ else
 include mk/build.mk
 include $(wildcard common/part.mk il2llvm/part.mk drv/part.mk cal/part.mk sim/part.mk)
 include $(wildcard brook/part.mk tools/part.mk examples/part.mk)
+include mk/install.mk
 include tests/part.mk
 include mk/lint.mk
 include mk/goals.mk

@@ -3,18 +3,19 @@
 
 LLVM_MAJOR ?= 19
 
-BUILD_PACKAGES := gcc g++ libc6-dev pkg-config llvm-$(LLVM_MAJOR)-dev libdrm-dev libjansson-dev libpng-dev
-TEST_PACKAGES := libcmocka-dev mesa-vulkan-drivers libvulkan-dev glslang-tools jq
+BUILD_PACKAGES := gcc g++ libc6-dev pkg-config llvm-$(LLVM_MAJOR)-dev libdrm-dev libxxhash-dev libjansson-dev libpng-dev
+TEST_PACKAGES := libcmocka-dev mesa-vulkan-drivers libvulkan-dev glslang-tools jq cmake dpkg-dev
 LINT_PACKAGES := clang-format-19 clang-tidy-19
 SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev
 BENCH_PACKAGES := valgrind clang-19 libclc-19 pocl-opencl-icd ocl-icd-opencl-dev
 
 OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
-ONLY_BUILDING := $(if $(OTHER_GOALS),$(if $(filter-out all run install,$(OTHER_GOALS)),,yes))
+ONLY_BUILDING := $(if $(OTHER_GOALS),$(if $(filter-out all run install deb,$(OTHER_GOALS)),,yes))
 
 PACKAGES := $(BUILD_PACKAGES)
 PACKAGES += $(if $(ONLY_BUILDING),,$(TEST_PACKAGES) $(LINT_PACKAGES) $(SANITIZER_PACKAGES))
 PACKAGES += $(if $(filter bench%,$(OTHER_GOALS)),$(BENCH_PACKAGES))
+PACKAGES += $(if $(filter deb,$(OTHER_GOALS)),dpkg-dev)
 
 .PHONY: setup other-goals $(OTHER_GOALS)
 
