@@ -399,9 +399,12 @@ static void test_a_replay_reads_constants_and_inputs_as_they_stand(void **state)
         *(uint32_t *)mapped = 100;
         add(constants, constant(2), constants);
         DO(replay, recording);
+        /* Back to the value that the CPU gave last. */
+        rig_fill(constants, 1, 3, 0);
+        DO(replay, recording);
         TRY(recording_destroy, recording);
         rig_finish();
-        assert_int_equal(*(uint32_t *)mapped, 110);
+        assert_int_equal(*(uint32_t *)mapped, 100 + 2 * 5 + 2 * 3);
     }
 }
 

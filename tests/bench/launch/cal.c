@@ -1,0 +1,202 @@
+/* The host's cost of launching, through the public CAL API. */
+#include "harness.h"
+
+#include <recal.h>
+
+#define CHECK(call) \
+    (LIKELY((call) == CAL_RESULT_OK) ? (void)0 : bench_fail(#call, calGetErrorString()))
+
+#define DECLARE_INPUT \
+    "dcl_resource_id(0)_type(1d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)\n"
+
+/* Each scales its input by a constant. */
+static const char compute_il[] = "il_cs_2_0\n"
+                                 "dcl_num_thread_per_group 64\n" DECLARE_INPUT "dcl_cb cb0[1]\n"
+                                 "load_resource(0) r0, vAbsTidFlat.x000\n"
+                                 "mul_ieee r0, r0, cb0[0].x\n"
+                                 "mov g[vAbsTidFlat.x], r0\n"
+                                 "end\n";
+
+static const char pixel_il[] = "il_ps_2_0\n"
+                               "dcl_input_position_interp(linear_noperspective) vWinCoord0.xy__\n"
+                               "dcl_output_generic o0\n" DECLARE_INPUT "dcl_cb cb0[1]\n"
+                               "sample_resource(0)_sampler(0) r0, vWinCoord0.xy\n"
+                               "mul_ieee o0, r0, cb0[0].x\n"
+                               "end\n";
+
+struct kernel {
+    CALfunc func;
+    CALname input;
+    CALname output;
+};
+
+static const RECALruntime *recal;
+static CALdevice device;
+static CALcontext context;
+static CALresource constants;
+static CALmem constants_mem;
+static CALmem mems[CHAIN_LENGTH + 1];
+static uint32_t resource_count;
+static struct kernel compute;
+static struct kernel pixel;
+static CALprogramGrid grid = { .gridBlock = { ELEMENTS, 1, 1 }, .gridSize = { 1, 1, 1 } };
+static RECALrecording recording;
+static CALevent event;
+
+static CALmem allocate(CALresource *resource)
+{
+    CALmem mem;
+
+    CHECK(calResAllocLocal1D(resource, device, ELEMENTS, CAL_FORMAT_FLOAT32_4, 0));
+    CHECK(calCtxGetMem(&mem, context, *resource));
+    resource_count++;
+    return mem;
+}
+
+static void have_resources(uint32_t count)
+{
+    while (resource_count < count) {
+        CALresource resource;
+        uint32_t index = resource_count - 1;
+        CALmem mem = allocate(&resource);
+        if (index < ARRAY_LEN(mems))
+            mems[index] = mem;
+    }
+}
+
+static struct kernel load(const char *il, const char *output)
+{
+    struct kernel kernel;
+    CALobject object;
+    CALimage image;
+    CALmodule module;
+    CALname constants_name;
+
+    if (calclCompile(&object, CAL_LANGUAGE_IL, il, CAL_TARGET_CYPRESS) != CAL_RESULT_OK ||
+        calclLink(&image, &object, 1) != CAL_RESULT_OK)
+        bench_fail("compiling", calclGetErrorString());
+    CHECK(calModuleLoad(&module, context, image));
+    calclFreeImage(image);
+    calclFreeObject(object);
+
+    CHECK(calModuleGetEntry(&kernel.func, context, module, "main"));
+    CHECK(calModuleGetName(&kernel.input, context, module, "i0"));
+    CHECK(calModuleGetName(&kernel.output, context, module, output));
+    CHECK(calModuleGetName(&constants_name, context, module, "cb0"));
+    CHECK(calCtxSetMem(context, constants_name, constants_mem));
+    CHECK(calCtxSetMem(context, kernel.input, mems[0]));
+    CHECK(calCtxSetMem(context, kernel.output, mems[1]));
+    return kernel;
+}
+
+static void finish(void)
+{
+    CHECK(recal->waitForEvent(context, event, RECAL_WAIT_FOREVER));
+}
+
+static inline void launch_between(CALmem input, CALmem output)
+{
+    CHECK(calCtxSetMem(context, compute.input, input));
+    CHECK(calCtxSetMem(context, compute.output, output));
+    CHECK(calCtxRunProgramGrid(&event, context, &grid));
+}
+
+static void launch_chain(uint32_t length)
+{
+    for (uint32_t i = 0; i < length; i += 2) {
+        launch_between(mems[0], mems[1]);
+        launch_between(mems[1], mems[0]);
+    }
+}
+
+static void dependent(void)
+{
+    launch_chain(CHAIN_LENGTH);
+    finish();
+}
+
+static void dependent_pixels(void)
+{
+    const CALdomain domain = { 0, 0, ELEMENTS, 1 };
+
+    for (uint32_t i = 0; i < CHAIN_LENGTH; i++) {
+        CHECK(calCtxSetMem(context, pixel.input, mems[i % 2]));
+        CHECK(calCtxSetMem(context, pixel.output, mems[1 - i % 2]));
+        CHECK(calCtxRunProgram(&event, context, pixel.func, &domain));
+    }
+    finish();
+}
+
+static void independent(void)
+{
+    for (uint32_t i = 1; i <= CHAIN_LENGTH; i++)
+        launch_between(mems[0], mems[i]);
+    finish();
+}
+
+static void launch_and_wait(void)
+{
+    for (uint32_t i = 0; i < ROUND_TRIPS; i++) {
+        CHECK(calCtxRunProgramGrid(&event, context, &grid));
+        finish();
+    }
+}
+
+static void new_constants(void)
+{
+    for (uint32_t i = 0; i < CHAIN_LENGTH; i++) {
+        CALvoid *memory;
+        CALuint pitch;
+        CHECK(calResMap(&memory, &pitch, constants, 0));
+        *(float *)memory = (float)i;
+        CHECK(calResUnmap(constants));
+        CHECK(calCtxRunProgramGrid(&event, context, &grid));
+    }
+    finish();
+}
+
+static void record(uint32_t length)
+{
+    if (recording)
+        CHECK(recal->freeRecording(context, recording));
+    CHECK(recal->beginRecording(context));
+    launch_chain(length);
+    CHECK(recal->endRecording(&recording, context));
+}
+
+static void replay_and_wait(void)
+{
+    for (uint32_t i = 0; i < ROUND_TRIPS; i++) {
+        CHECK(recal->replay(&event, context, recording));
+        finish();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct bench_case cases[] = {
+        { "dependent", CHAIN_LENGTH, dependent, NULL, 0 },
+        { "dependent-pixel", CHAIN_LENGTH, dependent_pixels, NULL, 0 },
+        { "new-constants", CHAIN_LENGTH, new_constants, NULL, 0 },
+        { "launch-wait", ROUND_TRIPS, launch_and_wait, NULL, 0 },
+        { "replay-10-wait", ROUND_TRIPS, replay_and_wait, record, 10 },
+        { "replay-1000-wait", ROUND_TRIPS, replay_and_wait, record, 1000 },
+        { "replay-10000-wait", ROUND_TRIPS, replay_and_wait, record, 10000 },
+        { "independent", CHAIN_LENGTH, independent, have_resources, CHAIN_LENGTH + 2 },
+        { "launch-wait-10000-resources", ROUND_TRIPS, launch_and_wait, have_resources, 10000 },
+    };
+
+    CHECK(calInit());
+    recal = recalGetRuntime();
+    CHECK(calDeviceOpen(&device, RECAL_ORDINAL_RADEON(0)));
+    CHECK(calCtxCreate(&context, device));
+    constants_mem = allocate(&constants);
+    have_resources(10);
+    compute = load(compute_il, "g[]");
+    pixel = load(pixel_il, "o0");
+    grid.func = compute.func;
+
+    int status = bench_main(argc, argv, cases, ARRAY_LEN(cases));
+    CHECK(calShutdown());
+    return status;
+}
