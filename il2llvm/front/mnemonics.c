@@ -14,6 +14,7 @@ static pthread_once_t indexed = PTHREAD_ONCE_INIT;
 static struct il_mnemonic own_spellings[IL_OP_COUNT];
 static size_t own_spelling_count;
 static const struct il_mnemonic *table[TABLE_SIZE];
+static uint32_t longest_by_initial[UINT8_MAX + 1];
 
 static const struct il_mnemonic *mnemonic_at(size_t index)
 {
@@ -47,6 +48,9 @@ static void index_mnemonics(void)
         while (table[hash])
             hash = (hash + 1) % TABLE_SIZE;
         table[hash] = mnemonic;
+
+        uint32_t *longest = &longest_by_initial[(uint8_t)mnemonic->name[0]];
+        *longest = max_u32(*longest, (uint32_t)strlen(mnemonic->name));
     }
 }
 
@@ -86,9 +90,10 @@ static const struct il_mnemonic *find(const char *text, const char *end, bool tr
 {
     char name[LONGEST_MNEMONIC + 1];
     uint32_t hashes[LONGEST_MNEMONIC + 1] = { 0 };
+    size_t longest = text < end ? longest_by_initial[(uint8_t)lower_case(*text)] : 0;
     size_t length = 0;
 
-    for (; length < LONGEST_MNEMONIC && text + length < end; length++) {
+    for (; length < longest && text + length < end; length++) {
         name[length] = lower_case(text[length]);
         if (!is_alphanumeric(name[length]) && name[length] != '_')
             break;

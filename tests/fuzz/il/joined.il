@@ -1,0 +1,1 @@
+il_cs_2_0dcl_num_thread_per_group 1dcl_cb cb0[1]dcl_literal l0, 1, 2, 3, 0xfmov r0, l0dcl_literal l1, 0, 0, 0, 2.5fdcl_literal l2, 0, 0, 0, 0x00000001dadd r3, l2, l2ftoi r1.y, l1.witof r1.y, r1.ywhileloopiadd r0.x, r0.x, l0.xbreak_logicalnz r0.xendloopfence_memorymov r2, vaTid0mov r0.y, r1.yadd r0.z, r1.y, r1.y_neg(z)if_logicalz r2.xmov g[0], r0elsenopendifret_dynendend
