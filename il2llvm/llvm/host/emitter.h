@@ -88,6 +88,8 @@ struct emitter {
     LLVMValueRef service_data;
     LLVMValueRef own_descriptor; /* For LDS and private arrays. */
     LLVMValueRef zeros;
+    LLVMValueRef records;        /* See tiles.h. */
+    LLVMValueRef recorded_bytes; /* Its address. */
 };
 
 enum {
@@ -115,6 +117,17 @@ LLVMValueRef host_input(struct emitter *e, scalar_value at);
 
 void host_build_program(struct emitter *e);
 LLVMValueRef host_mask(struct emitter *e);
+/* These two take and give values as they are held. */
+LLVMValueRef host_read_variable(struct emitter *e, uint32_t variable);
+void host_write_variable(struct emitter *e, uint32_t set, LLVMValueRef value);
+
+/* ---- records.c ---- */
+
+void host_open_records(struct emitter *e, const struct tile *tile);
+void host_record_factor(struct emitter *e, const struct tile_factor *factor);
+void host_complete_record(struct emitter *e, const struct tile *tile);
+/* Builds the loop's way back and its way out, and goes on after it. */
+void host_close_tiled_loop(struct emitter *e, const struct tile *tile, const struct region *loop);
 
 /* ---- values.c ---- */
 
@@ -181,6 +194,9 @@ static inline unsigned host_width_of(LLVMValueRef value)
 
 /* For an instruction of class SCALAR_ARITHMETIC, or QUAD_READ. */
 void host_build_operation(struct emitter *e, scalar_value at);
+/* The same on given operands, which have `width` lanes. It flushes no denormal itself. */
+LLVMValueRef host_compute(struct emitter *e, const struct scalar_instruction *instruction,
+                          const LLVMValueRef *x, unsigned width);
 /* EXP2, LOG2, SIN_TURNS or COS_TURNS, of a scalar or a vector. */
 LLVMValueRef host_transcendental(struct emitter *e, enum scalar_op op, LLVMValueRef x);
 LLVMValueRef host_multiply_add(struct emitter *e, LLVMValueRef a, LLVMValueRef b, LLVMValueRef c);

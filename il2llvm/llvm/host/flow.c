@@ -3,6 +3,7 @@
  * lanes part, the pack goes every way that any of them does, and the mask says who takes part.
  */
 #include "emitter.h"
+#include "tiles.h"
 
 enum {
     /* An arm this short costs less to run than to test for. */
@@ -50,10 +51,25 @@ static void begin_lives(struct emitter *e, uint32_t at)
     }
 }
 
+LLVMValueRef host_read_variable(struct emitter *e, uint32_t variable)
+{
+    return host_load(e, variable_type(e, variable), e->variables[variable]);
+}
+
+void host_write_variable(struct emitter *e, uint32_t set, LLVMValueRef value)
+{
+    uint32_t variable = e->program->code[set].object;
+
+    if (e->plan->instructions[set].diverges)
+        value = LLVMBuildSelect(e->builder, host_conditions_of(e, host_mask(e)), value,
+                                host_read_variable(e, variable), "");
+    host_store(e, value, e->variables[variable]);
+}
+
 static void build_get(struct emitter *e, uint32_t at)
 {
     const struct scalar_instruction *get = &e->program->code[at];
-    LLVMValueRef held = host_load(e, variable_type(e, get->object), e->variables[get->object]);
+    LLVMValueRef held = host_read_variable(e, get->object);
 
     host_define(e, at, (struct value){ .built = host_from_held(e, held, get->type) });
 }
@@ -61,16 +77,11 @@ static void build_get(struct emitter *e, uint32_t at)
 static void build_set(struct emitter *e, uint32_t at)
 {
     const struct scalar_instruction *set = &e->program->code[at];
-    LLVMValueRef address = e->variables[set->object];
     LLVMValueRef value = e->plan->variables[set->object].shape.is_varying
                              ? host_use_vector(e, set->operands[0])
                              : host_use(e, set->operands[0]);
 
-    value = host_to_held(e, value, e->program->variable_types[set->object]);
-    if (e->plan->instructions[at].diverges)
-        value = LLVMBuildSelect(e->builder, host_conditions_of(e, host_mask(e)), value,
-                                host_load(e, LLVMTypeOf(value), address), "");
-    host_store(e, value, address);
+    host_write_variable(e, at, host_to_held(e, value, e->program->variable_types[set->object]));
 }
 
 /* ---- Regions ---- */
@@ -138,6 +149,8 @@ static void open_region(struct emitter *e, uint32_t at)
         LLVMBuildCondBr(e->builder, host_use(e, instruction->operands[0]), then, region->otherwise);
         LLVMPositionBuilderAtEnd(e->builder, then);
     }
+    if (e->plan->instructions[at].tile)
+        host_open_records(e, e->plan->instructions[at].tile);
     if (instruction->op == SCALAR_LOOP) {
         region->repeat = host_block(e);
         host_enter(e, region->repeat);
@@ -175,6 +188,10 @@ static void close_region(struct emitter *e, uint32_t at)
     const struct instruction_plan *plan = &e->plan->instructions[opener];
     struct region *region = &e->regions[opener];
 
+    if (plan->tile) {
+        host_close_tiled_loop(e, plan->tile, region);
+        return;
+    }
     if (region->repeat)
         jump(e, region->repeat);
     host_enter(e, region->arm_end);
@@ -273,7 +290,14 @@ static void build_instruction(struct emitter *e, uint32_t at)
 void host_build_program(struct emitter *e)
 {
     for (uint32_t at = 1; at < e->program->length; at++) {
+        const struct instruction_plan *plan = &e->plan->instructions[at];
+        const struct tile *tile = e->plan->instructions[plan->region].tile;
         begin_lives(e, at);
-        build_instruction(e, at);
+        if (!plan->is_deferred)
+            build_instruction(e, at);
+        if (plan->factor)
+            host_record_factor(e, plan->factor);
+        if (tile && at == tile->last_set)
+            host_complete_record(e, tile);
     }
 }

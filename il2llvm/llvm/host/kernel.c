@@ -246,6 +246,8 @@ static void build_body(struct emitter *e, LLVMTypeRef *parameters)
     e->service_indices = host_stack_room(e, LLVMArrayType2(e->i32, e->width));
     e->service_data = host_stack_room(e, LLVMArrayType2(e->i32, data_words));
     e->own_descriptor = host_stack_room(e, LLVMArrayType2(e->i32, ABI_DESCRIPTOR_WORDS));
+    /* This aligns the whole frame, so that no spilled vector straddles two lines. */
+    LLVMSetAlignment(e->service_data, HOST_LINE_BYTES);
     build_run(e);
 }
 

@@ -6,6 +6,7 @@ static void find_regions(struct plan *plan)
     const struct scalar_program *program = plan->program;
     uint32_t region = 0;
     uint32_t barriers = 0;
+    uint32_t writes = 0;
 
     plan->instructions[0].end = program->length;
     for (uint32_t at = 1; at < program->length; at++) {
@@ -16,7 +17,9 @@ static void find_regions(struct plan *plan)
         }
         plan->instructions[at].region = region;
         plan->instructions[at].barriers = barriers;
+        plan->instructions[at].writes = writes;
         barriers += op == SCALAR_BARRIER;
+        writes += scalar_ops[op].class == SCALAR_EFFECT && op != SCALAR_SET;
         if (plan_opens_region(op))
             region = at;
     }

@@ -17,6 +17,7 @@ struct access {
     bool has_bet;
 
     LLVMValueRef indices; /* A scalar if all lanes share one access. */
+    scalar_value ramp;    /* The same value, if it has a stride. */
     struct guess guess;   /* Of the indices. Its `step` becomes that of the bet. */
 
     LLVMValueRef memory;
@@ -110,6 +111,7 @@ static struct access describe(struct emitter *e, const struct scalar_instruction
     scalar_value index = access.site.stride ? instruction->operands[0] : 0;
     access.indices =
         shape_is_uniform(host_shape(e, index)) ? host_use(e, index) : host_use_vector(e, index);
+    access.ramp = host_shape(e, index).stride ? index : 0;
     access.guess = host_guess(e, index);
     access.site.stride = max_u32(access.site.stride, 1);
     return access;
@@ -207,7 +209,9 @@ static void call_service(struct emitter *e, struct access *access, LLVMValueRef 
     }
     access->site.lanes = access->layout.lanes;
     access->site.step = access->layout.step;
-    host_call_service(e, access->service, access->site, descriptor, access->indices,
+    /* Made afresh, a vector of even steps is not kept alive along the fast path. */
+    LLVMValueRef indices = access->ramp ? host_use_vector(e, access->ramp) : access->indices;
+    host_call_service(e, access->service, access->site, descriptor, indices,
                       writes && is_per_lane(access) ? host_mask(e) : NULL, data);
 }
 
@@ -267,6 +271,7 @@ static struct access describe_private(struct emitter *e,
 
     access.indices =
         LLVMBuildAdd(e->builder, host_splat(e, starts), host_ramp(e, SCALAR_WORD_BYTES), "");
+    access.ramp = 0;
     access.guess = (struct guess){ .offset = starts, .step = SCALAR_WORD_BYTES };
     if (host_width_of(starts))
         access.guess = (struct guess){ .offset = host_i32(e, 0), .spread = access.indices };
@@ -293,14 +298,14 @@ static void read_shared(struct emitter *e, const struct scalar_instruction *inst
 {
     struct access access =
         describe(e, instruction, instruction->lanes, words_to_hold(instruction->lanes));
-    bool is_fixed = !is_per_lane(&access) && scalar_reads_fixed_memory(e->program, instruction);
+    bool is_fixed = scalar_reads_fixed_memory(e->program, instruction);
 
     access.service = access.is_element ? ABI_HOST_FETCH : ABI_HOST_LOAD;
     place_bet(e, &access);
     if (is_fixed && !access.is_element && LLVMIsAConstantInt(access.indices)) {
         for (unsigned k = 0; k < access.layout.words; k++)
             parts[k].built = read_once(e, &access, k);
-    } else if (is_fixed) {
+    } else if (!is_per_lane(&access) && !instruction->coherent) {
         /* Left in memory until it is used, a word is broadcast by the load itself. */
         LLVMValueRef staging = host_stack_room(e, LLVMArrayType2(e->i32, SCALAR_LANES));
         LLVMValueRef address = locate(e, &access, staging);

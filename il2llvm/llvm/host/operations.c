@@ -141,8 +141,8 @@ static LLVMValueRef read_quad(struct emitter *e, LLVMValueRef x, uint32_t member
     return host_shuffle(e, LLVMBuildAnd(e->builder, x, host_mask(e), ""), NULL, picks, e->width);
 }
 
-static LLVMValueRef compute(struct emitter *e, const struct scalar_instruction *instruction,
-                            const LLVMValueRef *x, unsigned width)
+LLVMValueRef host_compute(struct emitter *e, const struct scalar_instruction *instruction,
+                          const LLVMValueRef *x, unsigned width)
 {
     uint8_t op = instruction->op;
 
@@ -221,7 +221,7 @@ void host_build_operation(struct emitter *e, scalar_value at)
         x[i] = must_flush ? flush(e, x[i]) : x[i];
     }
 
-    result.built = compute(e, instruction, x, is_varying ? e->width : 0);
+    result.built = host_compute(e, instruction, x, is_varying ? e->width : 0);
     result.is_flushed = !only_moves_bits(op);
     if (e->plan->has_doubles && instruction->type == SCALAR_F32 && can_underflow(op))
         result.built = flush(e, result.built);

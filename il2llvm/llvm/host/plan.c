@@ -1,6 +1,8 @@
 /* Chooses how many threads make a pack. */
 #include "plan.h"
 
+#include "tiles.h"
+
 #include <stdlib.h>
 
 enum {
@@ -194,5 +196,5 @@ bool plan_make(struct plan *plan, const struct scalar_program *program, struct v
     }
     if (width != plan->width)
         set_width(plan, width);
-    return true;
+    return plan_find_tiles(plan, vectors, arena);
 }

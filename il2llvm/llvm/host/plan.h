@@ -30,6 +30,7 @@ struct instruction_plan {
     struct lifetime lifetime;
     uint32_t region;     /* The innermost IF, LOOP or BLOCK around it; 0 at the top. */
     uint32_t barriers;   /* How many stand before it. */
+    uint32_t writes;     /* How many instructions that may change memory stand before it. */
     uint32_t next_part;  /* The PARTs of a LOAD or FETCH form a list that starts at it. */
     uint32_t first_born; /* 1 + a variable whose life begins here; `next_born` leads to the rest. */
 
@@ -38,6 +39,11 @@ struct instruction_plan {
     bool diverges;
     bool has_escape; /* A region that a diverging BREAK leaves for an outer one. */
     uint32_t end;    /* A region's END. */
+
+    /* See tiles.h. */
+    const struct tile *tile;          /* Of a LOOP. */
+    const struct tile_factor *factor; /* Of a value that is made in such a loop. */
+    bool is_deferred;                 /* It is part of a tile's sum. */
 };
 
 struct variable_plan {
@@ -88,6 +94,11 @@ static inline bool plan_spans_barrier(const struct plan *plan, struct lifetime l
 {
     return plan->takes_turns &&
            plan->instructions[lifetime.begin].barriers != plan->instructions[lifetime.end].barriers;
+}
+
+static inline bool plan_spans_write(const struct plan *plan, struct lifetime lifetime)
+{
+    return plan->instructions[lifetime.begin].writes != plan->instructions[lifetime.end].writes;
 }
 
 static inline bool plan_opens_region(uint8_t op)

@@ -228,6 +228,8 @@ void host_define(struct emitter *e, scalar_value at, struct value value)
         LLVMValueRef home = host_room(e, LLVMTypeOf(held), lifetime);
         host_store(e, held, home);
         e->values[at] = (struct value){ .home = home, .is_flushed = value.is_flushed };
+    } else if (value.home && plan_spans_write(e->plan, lifetime)) {
+        e->values[at] = (struct value){ .built = host_use(e, at) };
     }
 }
 
