@@ -165,7 +165,8 @@ static bool run_dma(struct cp *cp, const struct dma *dma)
     cp->dma_waits_for_dma = dma->command & DMA_RAW_WAIT;
     if (size && !move_bytes(cp, dma, size))
         return false;
-    if (dma->control & DMA_SYNC)
+    /* RADV never waits for CP DMA on gfx6, and works. */
+    if ((dma->control & DMA_SYNC) || generation == SIM_GFX6)
         order_wait(&cp->order, AGENT_DMA, cp->order.now);
     return true;
 }

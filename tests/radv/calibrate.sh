@@ -1,0 +1,35 @@
+#!/bin/sh
+# calibrate.sh CHIP...: runs radv_test on each chip, and shows the output of those that fail.
+set -u
+. tests/radv/radv.sh
+
+status=0
+
+# check LABEL CHIP PATTERN
+check() {
+    if output=$(on_radv "$2" "$3" 2>&1); then
+        echo "RADV on $2, $1: passed"
+    elif echo "$output" | grep -q "LLVM doesn.t support"; then
+        echo "RADV on $2, $1: SKIPPED, because this RADV was built with an LLVM that lacks the chip"
+    else
+        printf '%s\nRADV on %s, %s: FAILED\n' "$output" "$2" "$1"
+        status=1
+    fi
+}
+
+for chip; do
+    if ! radv_knows "$chip"; then
+        echo "RADV on $chip: SKIPPED, because it needs Mesa 25 (make test-radv NEWER_RADV=DIR)"
+        continue
+    fi
+    check ACO "$chip" ''
+    RADV_DEBUG=llvm check LLVM "$chip" ''
+    case $chip in
+    gfx1???) RADV_PERFTEST=cswave32,localbos check 'wave32 and per-VM buffers' "$chip" '' ;;
+    esac
+done
+
+for chip in tahiti bonaire hawaii; do
+    check 'packets only' "$chip" test_packets_only
+done
+exit $status
