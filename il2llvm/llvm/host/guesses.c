@@ -7,6 +7,8 @@
  */
 #include "emitter.h"
 
+#include <math.h>
+
 enum {
     MAX_STEP = 256,
     /* Floats hold every half up to twice this, which leaves room for the lanes. */
@@ -159,7 +161,7 @@ static bool as_halves(const struct emitter *e, scalar_value value, int32_t *halv
     const struct scalar_instruction *instruction = &e->program->code[value];
     float twice = 2 * float_from_bits((uint32_t)instruction->immediate);
 
-    if (instruction->op != SCALAR_CONSTANT || !(twice > -EXACT_BELOW && twice < EXACT_BELOW))
+    if (instruction->op != SCALAR_CONSTANT || !(fabsf(twice) < (float)EXACT_BELOW))
         return false;
     *halves = (int32_t)twice;
     return (float)*halves == twice;
