@@ -191,6 +191,16 @@ static LLVMValueRef count_zeros(const struct operation *operation, const char *n
 
 /* ---- Floats ---- */
 
+/* The optimiser would make a test of the bits out of `== 0`, which a denormal then fails. */
+static LLVMValueRef compare_floats(const struct operation *operation, LLVMRealPredicate predicate,
+                                   LLVMValueRef a, LLVMValueRef b)
+{
+    bool is_equality = predicate == LLVMRealOEQ || predicate == LLVMRealUNE;
+    if (is_equality && LLVMIsNull(b))
+        b = unit_hide(operation->unit, b);
+    return LLVMBuildFCmp(operation->builder, predicate, a, b, "");
+}
+
 static LLVMValueRef fraction(const struct operation *operation)
 {
     LLVMBuilderRef builder = operation->builder;
@@ -243,8 +253,8 @@ static LLVMValueRef multiply_with_zero_rule(const struct operation *operation)
     LLVMBuilderRef builder = operation->builder;
     LLVMValueRef zero = constant(operation, 0);
     LLVMValueRef has_zero =
-        LLVMBuildOr(builder, LLVMBuildFCmp(builder, LLVMRealOEQ, operation->a, zero, ""),
-                    LLVMBuildFCmp(builder, LLVMRealOEQ, operation->b, zero, ""), "");
+        LLVMBuildOr(builder, compare_floats(operation, LLVMRealOEQ, operation->a, zero),
+                    compare_floats(operation, LLVMRealOEQ, operation->b, zero), "");
     LLVMValueRef product = LLVMBuildFMul(builder, operation->a, operation->b, "");
     product = LLVMBuildSelect(builder, has_zero, zero, product, "");
     return operation->c ? LLVMBuildFAdd(builder, product, operation->c, "") : product;
@@ -334,7 +344,7 @@ LLVMValueRef arithmetic_build(struct unit *unit, const struct scalar_instruction
     if (integer_predicates[op])
         return LLVMBuildICmp(unit->builder, integer_predicates[op], operation.a, operation.b, "");
     if (float_predicates[op])
-        return LLVMBuildFCmp(unit->builder, float_predicates[op], operation.a, operation.b, "");
+        return compare_floats(&operation, float_predicates[op], operation.a, operation.b);
     if (intrinsics[op])
         return unit_call_like(unit, intrinsics[op], given, count);
     return build_composite(&operation, op);

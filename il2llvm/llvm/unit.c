@@ -9,6 +9,8 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
+#define HIDER_NAME "recal.hide"
+
 struct guard {
     struct unit unit;
     jmp_buf escape;
@@ -118,6 +120,47 @@ int unit_set_target(struct unit *unit, const char *triple, const char *cpu, cons
     return 0;
 }
 
+/* There is one function for each type; LLVM makes their names unique. */
+static LLVMValueRef next_hider(LLVMValueRef function)
+{
+    for (; function; function = LLVMGetNextFunction(function)) {
+        size_t length;
+        if (strncmp(LLVMGetValueName2(function, &length), HIDER_NAME, strlen(HIDER_NAME)) == 0)
+            break;
+    }
+    return function;
+}
+
+LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value)
+{
+    static const char *const attributes[] = { "memory", "nounwind", "speculatable", "willreturn" };
+    LLVMTypeRef value_type = LLVMTypeOf(value);
+    LLVMTypeRef type = LLVMFunctionType(value_type, &value_type, 1, false);
+
+    LLVMValueRef hider = next_hider(LLVMGetFirstFunction(unit->module));
+    while (hider && LLVMGlobalGetValueType(hider) != type)
+        hider = next_hider(LLVMGetNextFunction(hider));
+    if (!hider) {
+        hider = LLVMAddFunction(unit->module, HIDER_NAME, type);
+        for (size_t i = 0; i < ARRAY_LEN(attributes); i++)
+            unit_add_attribute(unit, hider, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                               attributes[i], 0);
+    }
+    return LLVMBuildCall2(unit->builder, type, hider, &value, 1, "");
+}
+
+static void reveal_hidden_values(struct unit *unit)
+{
+    for (LLVMValueRef hider; (hider = next_hider(LLVMGetFirstFunction(unit->module)));) {
+        for (LLVMUseRef use; (use = LLVMGetFirstUse(hider));) {
+            LLVMValueRef call = LLVMGetUser(use);
+            LLVMReplaceAllUsesWith(call, LLVMGetOperand(call, 0));
+            LLVMInstructionEraseFromParent(call);
+        }
+        LLVMDeleteFunction(hider);
+    }
+}
+
 int unit_optimise(struct unit *unit, const char *passes)
 {
     char *message = NULL;
@@ -134,6 +177,7 @@ int unit_optimise(struct unit *unit, const char *passes)
         LLVMDisposeErrorMessage(message);
         return -EIO;
     }
+    reveal_hidden_values(unit);
     return unit->has_error ? -EINVAL : 0;
 }
 

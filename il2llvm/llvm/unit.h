@@ -56,6 +56,9 @@ LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloa
 LLVMValueRef unit_call_like(struct unit *unit, const char *name, LLVMValueRef *arguments,
                             unsigned argument_count);
 
+/* Gives `value` in a form that the optimiser cannot see through. unit_optimise() then undoes it. */
+LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value);
+
 /* `index` is LLVMAttributeFunctionIndex, or 1 + a parameter's number. */
 void unit_add_attribute(struct unit *unit, LLVMValueRef function, LLVMAttributeIndex index,
                         const char *name, uint64_t value);

@@ -19,10 +19,11 @@ struct match {
 static bool commutes(enum scalar_op op)
 {
     static const bool table[SCALAR_OP_COUNT] = {
-        [SCALAR_ADD] = true,  [SCALAR_MUL] = true,       [SCALAR_AND] = true,
-        [SCALAR_OR] = true,   [SCALAR_XOR] = true,       [SCALAR_UMIN] = true,
-        [SCALAR_EQ] = true,   [SCALAR_NE] = true,        [SCALAR_FADD] = true,
-        [SCALAR_FMUL] = true, [SCALAR_FMUL_ZERO] = true, [SCALAR_FMAD_ZERO] = true,
+        [SCALAR_ADD] = true,       [SCALAR_MUL] = true,       [SCALAR_AND] = true,
+        [SCALAR_OR] = true,        [SCALAR_XOR] = true,       [SCALAR_UMIN] = true,
+        [SCALAR_EQ] = true,        [SCALAR_NE] = true,        [SCALAR_FEQ] = true,
+        [SCALAR_FNE] = true,       [SCALAR_FADD] = true,      [SCALAR_FMUL] = true,
+        [SCALAR_FMUL_ZERO] = true, [SCALAR_FMAD_ZERO] = true,
     };
     return table[op];
 }
@@ -296,6 +297,8 @@ static void flush_constant_operands(struct scalar_builder *builder,
     for (unsigned i = 0; i < scalar_ops[op].operands; i++) {
         struct scalar_instruction operand = scalar_definition(builder, instruction->operands[i]);
         uint32_t flushed = scalar_flush_denormal((uint32_t)operand.immediate);
+        if (op <= SCALAR_FGE && flushed == SCALAR_F32_SIGN)
+            flushed = 0; /* Comparisons know only one zero. */
         if (operand.op == SCALAR_CONSTANT && operand.type == SCALAR_F32 &&
             flushed != operand.immediate)
             instruction->operands[i] = scalar_constant(builder, SCALAR_F32, flushed);
