@@ -17,7 +17,7 @@ enum argument {
 enum {
     NEEDS_RASTERISER = -1,
     WORD_LIST_BYTES = 160,
-    LOWEST_TEXEL_OFFSET = -64,
+    TEXEL_OFFSET_REACH = 64,
     TEXEL_OFFSET_AXES = 3,
 };
 
@@ -198,7 +198,7 @@ static bool scan_texel_offsets(struct scanner *scanner, struct options *options)
         float texels;
         if (!scan_real(scanner, &texels))
             return false;
-        if (texels < LOWEST_TEXEL_OFFSET || texels >= -LOWEST_TEXEL_OFFSET ||
+        if (texels < -(float)TEXEL_OFFSET_REACH || texels >= (float)TEXEL_OFFSET_REACH ||
             (float)(int)(2 * texels) != 2 * texels)
             return MISTAKE(scanner, start, "an offset is a multiple of 0.5 from -64 to 63.5");
         if (axis < ARRAY_LEN(options->half_texels))
