@@ -78,7 +78,10 @@ struct kernel session_assemble(struct session *session, const char *assembly, co
 {
     CALobject object = NULL;
 
-    calclAssembleObject(&object, CAL_PROGRAM_TYPE_CS, assembly, CAL_TARGET_CYPRESS);
+    /* The text names its stage, and CAL wants to be told the same. */
+    if (calclAssembleObject(&object, CAL_PROGRAM_TYPE_CS, assembly, CAL_TARGET_CYPRESS) !=
+        CAL_RESULT_OK)
+        calclAssembleObject(&object, CAL_PROGRAM_TYPE_PS, assembly, CAL_TARGET_CYPRESS);
     return link_and_load(session, object, origin);
 }
 
