@@ -110,15 +110,23 @@ static void load_elements(struct wave *wave, const struct instruction *instructi
     }
 }
 
-/* A store undoes the selects: each component comes from the register that would load it. */
+/*
+ * A store undoes the selects: each component comes from the register that would load it. LLVM and
+ * ACO leave out trailing registers that have the value which the hardware supplies.
+ */
 static const uint32_t *row_for_component(struct wave *wave, const struct operand *data,
                                          const uint32_t selects[4], unsigned component)
 {
-    for (unsigned i = 0; i < data->count; i++) {
-        if (selects[i] == SELECT_X + component)
+    static const uint32_t zeros[LANES];
+
+    for (unsigned i = 0; i < 4; i++) {
+        if (selects[i] != SELECT_X + component)
+            continue;
+        if (i < data->count)
             return vgpr(wave, data->index + i);
+        return wave->run->facts->stores_repeat_x ? vgpr(wave, data->index) : zeros;
     }
-    violation(wave->run, "the store gives no value for component %u of the format", component);
+    violation(wave->run, "the selects give no value for component %u of the format", component);
 }
 
 static void store_elements(struct wave *wave, const struct instruction *instruction,

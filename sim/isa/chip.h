@@ -26,8 +26,10 @@ struct generation_facts {
     bool min_max_keep_denormals; /* Whatever the mode. */
     bool trig_range_is_limited;  /* Sine and cosine work within 256 turns of zero. */
     bool checks_whole_payload;   /* A buffer's range check covers an access's last byte too. */
+    bool stores_repeat_x;        /* For the components that a store leaves out; else zeros. */
     uint32_t prefetched_bytes;   /* Past the cache line being run. */
     uint32_t prefetch_size_bits; /* Of RSRC3.INST_PREF_SIZE. */
+    uint32_t cycle_counter_bits; /* Of SHADER_CYCLES. */
     uint32_t thread_count_bits;  /* Of NUM_THREAD_FULL. */
     uint32_t scratch_size_bits;  /* Of TMPRING_SIZE.WAVESIZE, */
     uint32_t scratch_size_unit;  /* and its unit in bytes. */

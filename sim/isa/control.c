@@ -1,5 +1,6 @@
 /* Branches, barriers, the MODE register, and the instructions that only affect timing. */
 #include "families.h"
+#include "waits.h"
 
 enum {
     HARDWARE_MODE = 1,
@@ -7,7 +8,12 @@ enum {
     HARDWARE_FLAT_SCRATCH_HIGH = 21
 };
 enum {
+    HARDWARE_CYCLES = 29,
+    HARDWARE_CYCLES_HIGH = 30
+};
+enum {
     MESSAGE_DEALLOCATE_VGPRS = 3,
+    MESSAGE_GET_REALTIME = 0x83,
     GROUP_BARRIER = 0xffff
 };
 
@@ -98,6 +104,20 @@ static void run_message(struct wave *wave, const struct instruction *instruction
         violation(wave->run, "unknown message");
 }
 
+/* Every clock is the count of instructions begun, so that runs repeat exactly. */
+static void run_read_clock(struct wave *wave, const struct instruction *instruction)
+{
+    write_scalar(wave, &instruction->target, wave->run->clock++);
+    waits_issue(wave, QUEUE_SCALAR, &instruction->target);
+}
+
+static void run_request(struct wave *wave, const struct instruction *instruction)
+{
+    if (field(instruction->immediate, 0, 8) != MESSAGE_GET_REALTIME)
+        violation(wave->run, "unknown message");
+    run_read_clock(wave, instruction);
+}
+
 void set_mode(struct wave *wave, uint32_t mode)
 {
     if (mode & MODE_ROUNDING)
@@ -152,13 +172,25 @@ static void run_set_register(struct wave *wave, const struct instruction *instru
     }
 }
 
+static uint32_t read_hardware_register(struct wave *wave, unsigned id)
+{
+    struct run *run = wave->run;
+
+    if (id == HARDWARE_MODE)
+        return wave->mode;
+    if (id == HARDWARE_CYCLES && run->facts->cycle_counter_bits)
+        return (uint32_t)(run->clock++ & low_bits(run->facts->cycle_counter_bits));
+    if (id == HARDWARE_CYCLES_HIGH && run->facts->cycle_counter_bits > 32)
+        return (uint32_t)(run->clock >> 32);
+    violation(run, "unknown hardware register %u", id);
+}
+
 static void run_get_register(struct wave *wave, const struct instruction *instruction)
 {
     struct hardware_field from = hardware_field(instruction);
+    uint32_t value = read_hardware_register(wave, from.id);
 
-    if (from.id != HARDWARE_MODE)
-        violation(wave->run, "unknown hardware register %u", from.id);
-    write_scalar(wave, &instruction->target, field(wave->mode, from.first, from.count));
+    write_scalar(wave, &instruction->target, field(value, from.first, from.count));
 }
 
 /* M0 holds the index in bits 7:0, and the operands that it applies to in bits 15:12. */
@@ -208,6 +240,10 @@ static const struct control_op {
     { "s_barrier_signal", run_barrier_signal, .source = TYPE_U32 },
     { "s_barrier_wait", run_barrier_wait, .ends_block = true },
     { "s_sendmsg", run_message, .ends_block = false },
+    { "s_sendmsg_rtn_b32", run_request, .target = TYPE_U32 },
+    { "s_sendmsg_rtn_b64", run_request, .target = TYPE_U64 },
+    { "s_memtime", run_read_clock, .target = TYPE_U64 },
+    { "s_memrealtime", run_read_clock, .target = TYPE_U64 },
     { "s_round_mode", run_round_mode, .ends_block = false },
     { "s_denorm_mode", run_denormal_mode, .ends_block = false },
     { "s_setreg_b32", run_set_register, .source = TYPE_U32 },

@@ -34,6 +34,7 @@ static void take_turn(struct run *run, struct wave *wave)
         const struct instruction *end = block->instructions + block->count;
 
         block->runs++;
+        run->clock += block->count;
         wave->pc = block->address + block->size;
         for (const struct instruction *next = block->instructions; next < end; next++) {
             run->instruction = next;

@@ -148,6 +148,7 @@ struct run {
     uint32_t vgpr_count, sgpr_count, lds_size;
     uint64_t scratch_size; /* For each wave; 0 if scratch is off. */
     uint64_t scratch_base; /* With has_scratch_base. */
+    uint64_t clock;        /* Runs on from one dispatch to the next. */
 
     /* Where we are, for messages. */
     const struct instruction *instruction;

@@ -159,16 +159,16 @@ struct scaled division_scale(const struct division *width, double value, double 
     return (struct scaled){ top <= width->tiny_numerator ? ldexp(value, up) : value, false };
 }
 
-double division_rescale(const struct division *width, double a, double b, double quotient)
+long double division_rescale(const struct division *width, double a, double b, double quotient)
 {
     long double sum = fmal(a, b, quotient);
     long double error = fmal(a, b, quotient - sum);
     int exponent;
 
-    /* An inexact sum is made odd, so that only the last step rounds, even to a denormal. */
+    /* An inexact sum is made odd, so that only the caller rounds it, even to a denormal. */
     if (error != 0 && fmodl(ldexpl(frexpl(sum, &exponent), LDBL_MANT_DIG), 2) == 0)
         sum = nextafterl(sum, error * INFINITY);
-    return (double)ldexpl(sum, fabs(quotient) >= 2 ? width->scale : -width->scale);
+    return ldexpl(sum, fabs(quotient) >= 2 ? width->scale : -width->scale);
 }
 
 double division_fixup(const struct division *width, double quotient, double denominator,

@@ -65,7 +65,7 @@ extern const struct division f32_division, f64_division;
 
 struct scaled division_scale(const struct division *width, double value, double denominator,
                              double numerator) __attribute__((pure));
-double division_rescale(const struct division *width, double a, double b, double quotient);
+long double division_rescale(const struct division *width, double a, double b, double quotient);
 double division_fixup(const struct division *width, double quotient, double denominator,
                       double numerator);
 

@@ -35,17 +35,20 @@ static uint64_t next_random(uint64_t *seed)
     return *seed;
 }
 
-/* Any bits, but often with an exponent near either end, or with no mantissa. */
+/* Any bits, but often with an exponent near either end, or a mantissa of all zeros or ones. */
 static uint64_t random_real(uint64_t *seed, unsigned exponent_bits, unsigned mantissa_bits)
 {
     uint64_t bits = next_random(seed), choice = next_random(seed);
+    uint64_t mantissa = (UINT64_C(1) << mantissa_bits) - 1;
     uint64_t upper_exponent = ((UINT64_C(1) << exponent_bits) - 4) << mantissa_bits;
 
     if (choice % 4 == 0)
         bits &= ~upper_exponent;
     if (choice % 4 == 1)
         bits |= upper_exponent;
-    return choice / 4 % 8 == 0 ? bits >> mantissa_bits << mantissa_bits : bits;
+    if (choice / 4 % 8 == 0)
+        bits &= ~mantissa;
+    return choice / 4 % 8 == 1 ? bits | mantissa : bits;
 }
 
 static void expect_quotient(double numerator, double denominator, double got, double want)

@@ -132,6 +132,20 @@ static void test_stores_undo_the_selects(void **state)
     }
 }
 
+static void test_stores_supply_missing_components(void **state)
+{
+    struct rig *rig;
+
+    (void)state;
+    FOR_EACH_RIG (rig, ON_ALL) {
+        describe_pairs(rig, 01054);
+        rig_load(rig, "v_mov_b32 v1, 9; buffer_store_format_x v1, v0, s[0:3], s8 idxen");
+        expect_done(rig);
+        assert_int_equal(rig->input[2], 9);
+        assert_int_equal(rig->input[3], rig->generation >= 12 ? 9 : 0);
+    }
+}
+
 int run_format_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +153,7 @@ int run_format_tests(void)
         cmocka_unit_test(test_stores_saturate_and_round),
         cmocka_unit_test(test_selects_apply_in_range_and_out),
         cmocka_unit_test(test_stores_undo_the_selects),
+        cmocka_unit_test(test_stores_supply_missing_components),
     };
     return cmocka_run_group_tests_name("formats", tests, NULL, NULL);
 }

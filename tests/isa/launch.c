@@ -172,6 +172,32 @@ static void test_each_dispatch_fetches_its_code(void **state)
     assert_int_equal(rig->bytes_by_path[ISA_PATH_FETCH], rig->code_size);
 }
 
+static void test_clocks_advance(void **state)
+{
+    static const struct {
+        unsigned generations;
+        const char *read;
+    } clocks[] = {
+        { TO_10, "s_memtime s[20:21]" },
+        { TO_10, "s_memrealtime s[20:21]" },
+        { FROM_11, "s_sendmsg_rtn_b64 s[20:21], sendmsg(MSG_RTN_GET_REALTIME)" },
+        { FROM_11, "s_getreg_b32 s20, hwreg(29)" },
+    };
+    struct rig *rig;
+
+    (void)state;
+    for (size_t i = 0; i < LENGTH(clocks); i++) {
+        FOR_EACH_RIG (rig, clocks[i].generations) {
+            rig_load(rig,
+                     "%s; wait; s_mov_b32 s22, s20; %s; wait; s_sub_u32 s20, s20, s22;"
+                     "v_mov_b32 v1, s20; put v1",
+                     clocks[i].read, clocks[i].read);
+            expect_done(rig);
+            assert_in_range(rig->output[0], 1, 100);
+        }
+    }
+}
+
 static void test_an_endless_loop_can_be_cancelled(void **state)
 {
     struct rig *rig = rig_for("gfx1030");
@@ -217,6 +243,7 @@ int run_launch_tests(void)
         cmocka_unit_test(test_unset_registers_hold_poison),
         cmocka_unit_test(test_counts_outlive_overwritten_code),
         cmocka_unit_test(test_each_dispatch_fetches_its_code),
+        cmocka_unit_test(test_clocks_advance),
         cmocka_unit_test(test_an_endless_loop_can_be_cancelled),
         cmocka_unit_test(test_the_hosts_rounding_mode_does_not_matter),
         cmocka_unit_test(test_chips_that_llvm_cannot_disassemble_are_refused),
