@@ -6,6 +6,8 @@
 #define NANOSECONDS_PER_SECOND 1e9
 #define MICROSECONDS_PER_SECOND 1e6
 #define PERCENT 100.0
+/* Work doubles until a run takes this part of the time allowed. */
+#define LAST_RUN_SHARE 0.25
 
 enum {
     LANES = 4,
@@ -21,8 +23,6 @@ enum {
     /* Keeps one launch far inside the kernel's job timeout. */
     MOST_FMA_ROUNDS = 1 << 14,
     FLOPS_PER_FMA = 2,
-    /* Work doubles until a run takes this part of the time allowed. */
-    LAST_RUN_SHARE = 4,
 };
 
 const double bench_percentiles[BENCH_PERCENTILES] = { 50, 90, 99, 99.9 };
@@ -165,7 +165,7 @@ static double measure_rate(struct bench *bench, uint32_t batch, RECALrecording r
         spin_until_done(session);
         launches += batch;
         elapsed = now() - start;
-    } while (elapsed < bench->seconds / BENCH_BATCHES);
+    } while (elapsed < bench->seconds / (double)BENCH_BATCHES);
     return launches / elapsed;
 }
 
@@ -189,7 +189,7 @@ static double measure_copy(struct bench *bench, enum bench_direction direction)
     double rate = 0;
     double elapsed = 0;
 
-    for (uint32_t rows = 1; rows <= MOST_COPY_ROWS && elapsed < bench->seconds / LAST_RUN_SHARE;
+    for (uint32_t rows = 1; rows <= MOST_COPY_ROWS && elapsed < bench->seconds * LAST_RUN_SHARE;
          rows *= 2) {
         struct surface source = vectors(session, COPY_WIDTH, rows, direction == BENCH_TO_DEVICE);
         struct surface destination = vectors(session, COPY_WIDTH, rows, direction == BENCH_TO_HOST);
@@ -200,7 +200,7 @@ static double measure_copy(struct bench *bench, enum bench_direction direction)
         session_finish(session);
         start_timer(bench);
         session_copy(session, &source, &destination);
-        rate = stop_timer(bench, (double)COPY_WIDTH * rows * VECTOR_BYTES);
+        rate = stop_timer(bench, (double)rows * (COPY_WIDTH * VECTOR_BYTES));
         elapsed = now() - start;
         session_free(session, &source);
         session_free(session, &destination);
@@ -239,7 +239,7 @@ static double measure_fma(struct bench *bench)
     struct session *session = bench->session;
     uint32_t groups = session->props.computeUnits * FMA_GROUPS_PER_UNIT;
     double flops_per_round =
-        (double)groups * GROUP_THREADS * FMA_CHAINS * FMA_STEPS * LANES * FLOPS_PER_FMA;
+        (double)groups * (GROUP_THREADS * FMA_CHAINS * FMA_STEPS * LANES * FLOPS_PER_FMA);
     struct kernel kernel = compile_fma_kernel(session);
     struct surface data = vectors(session, GROUP_THREADS, groups, false);
     struct surface constants = vectors(session, 1, 1, false);
@@ -249,7 +249,7 @@ static double measure_fma(struct bench *bench)
     session_bind(session, &kernel, "g[]", &data);
     session_bind(session, &kernel, "cb0", &constants);
     for (uint32_t rounds = 1;
-         rounds <= MOST_FMA_ROUNDS && elapsed < bench->seconds / LAST_RUN_SHARE; rounds *= 2) {
+         rounds <= MOST_FMA_ROUNDS && elapsed < bench->seconds * LAST_RUN_SHARE; rounds *= 2) {
         double start = now();
 
         session_write(session, &constants, (const uint32_t[LANES]){ rounds });

@@ -3,17 +3,19 @@
 
 #include <math.h>
 
+/* In pixels. */
+#define MARGIN 70
+#define PANEL_WIDTH 280
+#define PANEL_HEIGHT 220
+#define PANEL_TOP 100
+#define PANEL_BOTTOM (PANEL_TOP + PANEL_HEIGHT)
+#define LINE_HEIGHT 18
+#define GAP 6
+
 enum {
-    MARGIN = 70,
-    PANEL_WIDTH = 280,
-    PANEL_HEIGHT = 220,
-    PANEL_TOP = 100,
-    PANEL_BOTTOM = PANEL_TOP + PANEL_HEIGHT,
     PANEL_COUNT = 3,
     PICTURE_WIDTH = MARGIN + PANEL_COUNT * (PANEL_WIDTH + MARGIN),
     PICTURE_HEIGHT = PANEL_BOTTOM + MARGIN,
-    LINE_HEIGHT = 18,
-    GAP = 6,
     LABEL_SIZE = 64,
     DECADE = 10,
 };

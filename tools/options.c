@@ -1,4 +1,5 @@
 /* Command lines, parsed by getopt_long from a command's table of options. */
+#include "failure.h"
 #include "help.h"
 
 #include <assert.h>
@@ -23,9 +24,22 @@ struct getopt_tables {
     char letters[2 * MAX_OPTIONS + sizeof("+:h")];
 };
 
+static struct failure first_complaint;
+
+const char *tool_first_complaint(void)
+{
+    return first_complaint.text;
+}
+
 void tool_complain(const char *format, ...)
 {
     va_list arguments;
+
+    if (!first_complaint.text[0]) {
+        va_start(arguments, format);
+        (void)vsnprintf(first_complaint.text, sizeof(first_complaint.text), format, arguments);
+        va_end(arguments);
+    }
 
     (void)fflush(stdout);
     (void)fputs("recal: ", stderr);

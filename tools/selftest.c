@@ -15,10 +15,8 @@
 enum {
     DEFAULT_TIMEOUT_SECONDS = 30,
     MILLISECONDS_PER_SECOND = 1000,
-    VERDICT_SIZE = 96,
+    VERDICT_SIZE = FAILURE_TEXT_SIZE + sizeof("failed: "),
 };
-
-static const char complaint_prefix[] = "recal: ";
 
 static bool query(struct session *session)
 {
@@ -88,7 +86,7 @@ static bool perform(const struct step *step, const struct selftest_target *targe
     return passed;
 }
 
-/* The child holds the pipe's other end, which closes when it ends. */
+/* As it ends, the child sends its complaint, or else just closes the pipe. */
 static bool ends_in_time(int pipe_end, uint32_t seconds)
 {
     struct pollfd watch = { .fd = pipe_end, .events = POLLIN };
@@ -106,7 +104,9 @@ static void supervise(const struct step *step, const struct selftest_target *tar
     pid_t child = pipe(ends) == 0 ? fork() : -1;
     if (child == 0) {
         dup2(fileno(log), STDERR_FILENO);
-        exit(perform(step, target) ? TOOL_OK : TOOL_FAILED);
+        bool passed = perform(step, target);
+        dprintf(ends[1], "%s", tool_first_complaint());
+        exit(passed ? TOOL_OK : TOOL_FAILED);
     }
     int error = errno;
     close(ends[1]);
@@ -120,7 +120,9 @@ static void supervise(const struct step *step, const struct selftest_target *tar
     } else if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) > 0 && WIFSIGNALED(status)) {
         (void)snprintf(verdict, VERDICT_SIZE, "crashed: %s", strsignal(WTERMSIG(status)));
     } else if (status != 0) {
-        (void)snprintf(verdict, VERDICT_SIZE, "failed");
+        struct failure reason = { "" };
+        bool has_reason = read(ends[0], reason.text, sizeof(reason.text) - 1) > 0;
+        (void)snprintf(verdict, VERDICT_SIZE, "failed%s%s", has_reason ? ": " : "", reason.text);
     }
     close(ends[0]);
 }
@@ -130,19 +132,16 @@ struct outcome {
     json_t *steps; /* With --json. */
 };
 
-/* The report gets the whole log; the terminal gets the complaints in it, or the query's answer. */
-static void copy_log(FILE *log, FILE *report, bool show_all)
+static void copy_log(FILE *log, FILE *out)
 {
-    char *line = NULL;
-    size_t capacity = 0;
+    char chunk[BUFSIZ];
+    off_t offset = 0;
+    ssize_t count;
 
-    rewind(log);
-    while (getline(&line, &capacity, log) > 0) {
-        (void)fputs(line, report);
-        if (show_all || strncmp(line, complaint_prefix, strlen(complaint_prefix)) == 0)
-            (void)fputs(line, stderr);
+    while ((count = pread(fileno(log), chunk, sizeof(chunk), offset)) > 0) {
+        (void)fwrite(chunk, 1, (size_t)count, out);
+        offset += count;
     }
-    free(line);
 }
 
 static bool run_step(const struct step *step, const struct selftest_target *target,
@@ -163,15 +162,18 @@ static bool run_step(const struct step *step, const struct selftest_target *targ
 
     (void)fprintf(outcome->report.stream, "%-20s%s\n", step->name, result);
     if (outcome->steps)
-        json_array_append_new(outcome->steps,
-                              json_pack("{ss ss ss*}", "step", step->name, "result", result,
-                                        "meaning", passed ? NULL : step->meaning));
+        json_array_append_new(outcome->steps, json_pack("{ss so ss*}", "step", step->name, "result",
+                                                        tool_json_text(result), "meaning",
+                                                        passed ? NULL : step->meaning));
     else
         puts(result);
     (void)fflush(stdout);
 
-    if (!passed || step->through_cal == query)
-        copy_log(log, outcome->report.stream, passed && !outcome->steps);
+    bool is_query = step->through_cal == query;
+    if (!passed || is_query)
+        copy_log(log, outcome->report.stream);
+    if (passed && is_query && !outcome->steps)
+        copy_log(log, stdout);
     if (!passed) {
         (void)fprintf(outcome->report.stream, "%s\n", step->meaning);
         tool_complain("what this means: %s", step->meaning);

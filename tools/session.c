@@ -193,6 +193,6 @@ void describe_device(const RECALdeviceprops *props, char *text, size_t size)
 {
     bool is_virtual = props->kind == RECAL_DEVICE_RADEON && on_virtual_radeon();
 
-    (void)snprintf(text, size, "%s (%s%s)", props->boardName, is_virtual ? "virtual " : "",
+    (void)snprintf(text, size, "%s, %s%s", props->boardName, is_virtual ? "virtual " : "",
                    props->chip);
 }

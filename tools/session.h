@@ -76,7 +76,7 @@ void session_finish(struct session *session);
 
 /* True under `recal sim`. */
 bool on_virtual_radeon(void);
-/* Such as "AMD Radeon RX 6800 (gfx1030)"; it says so if the device is virtual. */
+/* Such as "AMD Radeon RX 6800, gfx1030"; it says so if the device is virtual. */
 void describe_device(const RECALdeviceprops *props, char *text, size_t size);
 
 #endif

@@ -82,6 +82,9 @@ void tool_complain(const char *format, ...) PRINTF_LIKE(1, 2);
 #define TOOL_FAIL(...) (tool_complain(__VA_ARGS__), TOOL_FAILED)
 #define TOOL_MISUSE(...) (tool_complain(__VA_ARGS__), TOOL_MISUSED)
 
+/* The text of the first complaint so far, which later ones often only follow from. */
+const char *tool_first_complaint(void);
+
 /* ---- files.c: each returns false after complaining ---- */
 
 /* The caller frees `bytes`, which end with a NUL that `size` does not count. "-" is stdin. */
