@@ -15,6 +15,21 @@ static void *map_zeros(size_t bytes, int flags)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+/* A kernel that walks down a column would otherwise miss the TLB in every row. */
+static void *map_huge_zeros(size_t bytes)
+{
+    uint8_t *room = map_zeros(bytes + HUGE_PAGE_BYTES, 0);
+    if (!room)
+        return NULL;
+
+    size_t before = align_up((uintptr_t)room, HUGE_PAGE_BYTES) - (uintptr_t)room;
+    if (before)
+        munmap(room, before);
+    munmap(room + before + bytes, HUGE_PAGE_BYTES - before);
+    madvise(room + before, bytes, MADV_HUGEPAGE);
+    return room + before;
+}
+
 struct cpu_buffer *cpu_buffer_wrap(void *memory, uint64_t bytes)
 {
     struct cpu_buffer *buffer = malloc(sizeof(*buffer));
@@ -30,15 +45,14 @@ struct cpu_buffer *cpu_buffer_create(uint64_t bytes)
     if (!buffer)
         return NULL;
 
-    buffer->mapped_bytes = max_u64(bytes, 1);
-    buffer->memory = map_zeros(buffer->mapped_bytes, 0);
+    bool is_huge = bytes >= HUGE_PAGE_BYTES;
+    buffer->mapped_bytes = is_huge ? align_up(bytes, HUGE_PAGE_BYTES) : max_u64(bytes, 1);
+    buffer->memory =
+        is_huge ? map_huge_zeros(buffer->mapped_bytes) : map_zeros(buffer->mapped_bytes, 0);
     if (!buffer->memory) {
         free(buffer);
         return NULL;
     }
-    /* A kernel that walks down a column would otherwise miss the TLB in every row. */
-    if (bytes >= HUGE_PAGE_BYTES)
-        madvise(buffer->memory, bytes, MADV_HUGEPAGE);
     return buffer;
 }
 

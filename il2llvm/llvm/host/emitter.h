@@ -48,6 +48,7 @@ struct region {
     LLVMBasicBlockRef repeat;  /* The head of a LOOP. */
     LLVMBasicBlockRef arm_end; /* Where to go when no lane is left. */
     LLVMBasicBlockRef otherwise;
+    uint32_t outer_loop;
     LLVMValueRef entry_mask;
     LLVMValueRef waiting_mask;
 };
@@ -74,6 +75,7 @@ struct emitter {
 
     LLVMValueRef mask;     /* Its address. */
     bool starts_full;      /* Every pack starts with all lanes active. */
+    uint32_t loop;         /* The innermost open LOOP, or 0. */
     uint32_t diverging;    /* How many of the open regions diverge. */
     LLVMValueRef resume;   /* The switch that leads a pack to where it left off. */
     LLVMValueRef progress; /* The address of the pack's case in that switch. */
@@ -88,6 +90,7 @@ struct emitter {
     LLVMValueRef service_data;
     LLVMValueRef own_descriptor; /* For LDS and private arrays. */
     LLVMValueRef zeros;
+    const struct scalar_instruction *last_prefetched;
     LLVMValueRef records;        /* See tiles.h. */
     LLVMValueRef recorded_bytes; /* Its address. */
 };

@@ -140,6 +140,7 @@ static void open_region(struct emitter *e, uint32_t at)
     struct region *region = &e->regions[at];
 
     region->arm_end = host_block(e);
+    region->outer_loop = e->loop;
     if (e->plan->instructions[at].diverges) {
         open_diverging(e, at);
     } else if (instruction->op == SCALAR_IF) {
@@ -152,6 +153,7 @@ static void open_region(struct emitter *e, uint32_t at)
     if (e->plan->instructions[at].tile)
         host_open_records(e, e->plan->instructions[at].tile);
     if (instruction->op == SCALAR_LOOP) {
+        e->loop = at;
         region->repeat = host_block(e);
         host_enter(e, region->repeat);
     }
@@ -188,6 +190,7 @@ static void close_region(struct emitter *e, uint32_t at)
     const struct instruction_plan *plan = &e->plan->instructions[opener];
     struct region *region = &e->regions[opener];
 
+    e->loop = region->outer_loop;
     if (plan->tile) {
         host_close_tiled_loop(e, plan->tile, region);
         return;

@@ -8,6 +8,10 @@
  */
 #include "emitter.h"
 
+enum {
+    PREFETCH_TURNS = 8
+};
+
 struct access {
     const struct scalar_instruction *instruction;
     enum abi_host_service_id service;
@@ -217,6 +221,44 @@ static void call_service(struct emitter *e, struct access *access, LLVMValueRef 
 
 /* ---- Reading ---- */
 
+/*
+ * A loop that walks down a column takes steps that are too long for the processor's prefetchers.
+ * The last step is taken to be the next.
+ */
+static void prefetch_ahead(struct emitter *e, struct layout layout, LLVMValueRef address)
+{
+    LLVMValueRef last = host_stack_room(e, e->i64);
+    LLVMBasicBlockRef back = host_visit(e, e->call_prologue);
+    host_store(e, host_i64(e, 0), last);
+    host_visit(e, back);
+
+    LLVMValueRef here = LLVMBuildPtrToInt(e->builder, address, e->i64, "");
+    LLVMValueRef step = LLVMBuildSub(e->builder, here, host_load(e, e->i64, last), "");
+    LLVMValueRef distance = LLVMBuildMul(e->builder, step, host_i64(e, PREFETCH_TURNS), "");
+    LLVMValueRef ahead = LLVMBuildGEP2(e->builder, e->i8, address, &distance, 1, "");
+    host_store(e, here, last);
+    for (unsigned bytes = 0; bytes < layout.lanes * layout.step; bytes += HOST_LINE_BYTES) {
+        /* For reading, into every level of the data cache. */
+        LLVMValueRef arguments[] = { host_offset(e, ahead, bytes), host_i32(e, 0), host_i32(e, 3),
+                                     host_i32(e, 1) };
+        unit_call_like(e->unit, "llvm.prefetch", arguments, ARRAY_LEN(arguments));
+    }
+}
+
+/* Neighbouring loads at one index share their lines. Lone scalars pay only beside a tile's work. */
+static bool deserves_prefetch(struct emitter *e, const struct access *access)
+{
+    const struct scalar_instruction *instruction = access->instruction;
+    const struct scalar_instruction *last = e->last_prefetched;
+    const struct instruction_plan *index = &e->plan->instructions[instruction->operands[0]];
+
+    if (!e->loop || instruction->space != SCALAR_SPACE_SLOT || index->lifetime.begin < e->loop ||
+        (last && last->object == instruction->object &&
+         last->operands[0] == instruction->operands[0]))
+        return false;
+    return is_per_lane(access) || e->plan->instructions[e->loop].tile;
+}
+
 /* The address of the lanes' items: in place if the bet holds, and otherwise in `staging`. */
 static LLVMValueRef locate(struct emitter *e, struct access *access, LLVMValueRef staging)
 {
@@ -237,6 +279,10 @@ static LLVMValueRef locate(struct emitter *e, struct access *access, LLVMValueRe
 
     LLVMValueRef address = LLVMBuildPhi(e->builder, e->pointer, "");
     LLVMAddIncoming(address, addresses, origins, ARRAY_LEN(origins));
+    if (deserves_prefetch(e, access)) {
+        prefetch_ahead(e, access->layout, addresses[0]);
+        e->last_prefetched = access->instruction;
+    }
     return address;
 }
 

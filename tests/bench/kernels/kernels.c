@@ -141,8 +141,8 @@ static struct bench_launch plan_mad_chain(uint32_t size)
 
 const struct bench_kernel bench_kernels[BENCH_KERNEL_COUNT] = {
     { "saxpy", { 256, 1 }, BENCH_F32, plan_saxpy, 2048, 1e-6, 0 },
-    { "sgemm", { 8, 8 }, BENCH_F32, plan_sgemm, 960, 1e-5, 0 },
-    { "dgemm", { 8, 8 }, BENCH_F64, plan_dgemm, 704, 1e-13, 0 },
+    { "sgemm", { 8, 8 }, BENCH_F32, plan_sgemm, 1024, 1e-5, 0 },
+    { "dgemm", { 8, 8 }, BENCH_F64, plan_dgemm, 768, 1e-13, 0 },
     { "nbody", { 64, 1 }, BENCH_F32, plan_nbody, 8192, 1e-4, 0 },
     { "mandelbrot", { 64, 1 }, BENCH_U32, plan_mandelbrot, 1024, 0, 0.01 },
     { "sha256", { 64, 1 }, BENCH_U32, plan_sha256, 768, 0, 0 },
