@@ -171,8 +171,13 @@ static void write_output(struct generator *g, const struct variable *output, str
         return;
     struct value plane = pack(g, value);
     for (uint32_t slot = output->slot; slot < output->slot + count; slot++, plane.index++) {
+        /* Lanes that the stream lacks stay unwritten, which tells the CPU device its format. */
+        static const char *const masks[] = { ".x___", ".xy__", ".xyz_", "" };
+        uint32_t rest = output->type->bytes - (slot - output->slot) * BROOK_VECTOR_BYTES;
+        uint32_t last_lane = rest < BROOK_VECTOR_BYTES ? (rest - 1) / LANE_BYTES : LANES - 1;
         if (is_in_pass(slot, pass))
-            emit(g, "mov o%u, %s", slot % BROOK_OUTPUTS_PER_PASS, as_source(plane).text);
+            emit(g, "mov o%u%s, %s", slot % BROOK_OUTPUTS_PER_PASS, masks[last_lane],
+                 as_source(plane).text);
     }
 }
 

@@ -55,6 +55,7 @@ struct brook_device;
 BROOK_API struct brook_device **brook_device_list(const char *kind, unsigned *count);
 /* Where this thread creates streams; NULL if there is no device. An entry of the list above. */
 BROOK_API struct brook_device **brook_device_current(void);
+/* NULL goes back to what BRT_RUNTIME and BRT_ADAPTER choose. */
 BROOK_API void brook_device_use(struct brook_device *device);
 /* "cal" or "cpu" */
 BROOK_API const char *brook_device_kind(const struct brook_device *device);
@@ -65,7 +66,7 @@ struct brook_stream;
 
 BROOK_API struct brook_stream *brook_stream_create(size_t element_bytes, unsigned rank,
                                                    const int64_t *extents);
-/* A view from `start` up to `end`, which has the stream's rank unless `rank` is not 0. */
+/* A view from `start` up to `end`. `rank` is their length, and must be the stream's rank. */
 BROOK_API struct brook_stream *brook_stream_domain(struct brook_stream *stream, unsigned rank,
                                                    const int64_t *start, const int64_t *end);
 /* The same elements, of which a kernel computes only the first `threads`. */

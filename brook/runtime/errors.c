@@ -1,0 +1,104 @@
+/* Brook+ throws nothing: errors wait on the streams until the program asks. */
+#include "internal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_LOG_MESSAGES = 5
+};
+
+static pthread_mutex_t error_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void job_note(struct job *job, enum brook_error error, const char *format, ...)
+{
+    enum {
+        SUBJECT_BYTES = MESSAGE_BYTES / 8
+    };
+    int used = snprintf(job->message, MESSAGE_BYTES, "%.*s: ", SUBJECT_BYTES, job->subject);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(job->message + used, (size_t)(MESSAGE_BYTES - used), format, arguments);
+    va_end(arguments);
+    job->error = error;
+}
+
+void job_report(const struct job *job, struct brook_stream *stream)
+{
+    if (job->error != BROOK_NO_ERROR)
+        brook_stream_report(stream, job->error, job->message);
+}
+
+/* The only way to see the errors of a program that never asks for them. */
+static void log_to_file(const char *message)
+{
+    const char *path = secure_getenv("BRT_LOG_PATH");
+    FILE *file = path ? fopen(path, "ae") : NULL;
+    if (file) {
+        fprintf(file, "brook: %s\n", message);
+        fclose(file);
+    }
+}
+
+static void log_to_store(struct store *store, const char *message)
+{
+    const char *setting = getenv("BRT_ERROR_LOG_SIZE");
+    unsigned long limit = setting ? strtoul(setting, NULL, 10) : DEFAULT_LOG_MESSAGES;
+    if (store->message_count >= limit)
+        return;
+    size_t used = store->log ? strlen(store->log) : 0;
+    char *log = realloc(store->log, used + strlen(message) + sizeof("\n"));
+    if (log) {
+        stpcpy(stpcpy(log + used, message), "\n");
+        store->log = log;
+        store->message_count++;
+    }
+}
+
+void brook_stream_report(struct brook_stream *stream, enum brook_error error, const char *message)
+{
+    log_to_file(message);
+    if (!stream)
+        return;
+    pthread_mutex_lock(&error_lock);
+    if (stream->store->error == BROOK_NO_ERROR)
+        stream->store->error = error;
+    log_to_store(stream->store, message);
+    pthread_mutex_unlock(&error_lock);
+}
+
+static enum brook_error take_error(struct store *store)
+{
+    pthread_mutex_lock(&error_lock);
+    enum brook_error error = store->error;
+    store->error = BROOK_NO_ERROR;
+    pthread_mutex_unlock(&error_lock);
+    return error;
+}
+
+enum brook_error brook_stream_take_error(struct brook_stream *stream)
+{
+    if (!stream)
+        return BROOK_ERROR_DECLARATION;
+    enum brook_error error = take_error(stream->store);
+    if (error != BROOK_NO_ERROR)
+        return error;
+    brook_stream_finish(stream);
+    return take_error(stream->store);
+}
+
+const char *brook_stream_take_log(struct brook_stream *stream)
+{
+    if (!stream)
+        return "stream declaration: out of memory\n";
+    struct store *store = stream->store;
+    pthread_mutex_lock(&error_lock);
+    free(store->taken_log);
+    char *log = store->taken_log = store->log;
+    store->log = NULL;
+    store->message_count = 0;
+    pthread_mutex_unlock(&error_lock);
+    return log ? log : "";
+}

@@ -1,0 +1,229 @@
+/*
+ * The parts of libbrook.
+ *
+ * Each call from a program is a `struct job`: it holds its device's lock, keeps the first error,
+ * and owns the temporary buffers. Functions that return bool report through the job.
+ */
+#ifndef BROOK_INTERNAL_H
+#define BROOK_INTERNAL_H
+
+#include <brook/runtime.h>
+#include <recal.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum {
+    MESSAGE_BYTES = 1024,
+    VECTOR_WORDS = 4,
+    MAX_INPUTS = 128,
+    MAX_OUTPUTS = 128,
+    MAX_CONSTANT_BUFFERS = 15,
+    MAX_SPARE_BUFFERS = 32,
+};
+
+enum axis {
+    AXIS_X,
+    AXIS_Y,
+    AXIS_Z,
+    AXIS_W,
+};
+
+/* A size or a position. Unused axes have size 1 and position 0. */
+struct shape {
+    uint32_t on[BROOK_MAX_RANK];
+};
+
+enum location {
+    ON_DEVICE,
+    ON_HOST,
+};
+
+struct plane {
+    CALresource resource;
+    CALmem memory;
+};
+
+/* Elements on a device. Each plane is a 2D resource: ranks 3 and 4 are stacks of rows. */
+struct buffer {
+    struct brook_device *device;
+    struct shape size;
+    uint32_t element_bytes;
+    enum location location;
+    uint32_t pitch;      /* 0 until it is asked for. */
+    struct buffer *next; /* Among a job's temporaries. */
+    uint32_t plane_count;
+    struct plane planes[];
+};
+
+/* A box within a buffer. */
+struct region {
+    struct buffer *buffer;
+    struct shape origin;
+    struct shape size;
+};
+
+/* What a stream and its views share. */
+struct store {
+    atomic_size_t references;
+    struct buffer *buffer; /* NULL if the declaration failed. */
+    /* Under the device's lock. */
+    CALevent last_event;
+    bool is_written;
+    /* Under the lock in errors.c. */
+    enum brook_error error;
+    unsigned message_count;
+    char *log;
+    char *taken_log;
+};
+
+struct brook_stream {
+    atomic_size_t references;
+    struct store *store;
+    struct region region;
+    unsigned rank;
+    uint32_t threads; /* From execDomain, or 0. */
+};
+
+struct program_slot {
+    RECALslotkind kind;
+    uint32_t number;
+    CALname name;
+};
+
+struct program {
+    const char *il;
+    struct program *next; /* Of the same kernel. */
+    CALmodule module;
+    CALfunc entry;
+    uint32_t slot_count;
+    struct program_slot slots[];
+};
+
+struct brook_device {
+    struct brook_device *self; /* A list of one. */
+    CALuint ordinal;
+    bool is_cpu;
+
+    pthread_mutex_t lock;
+    CALdevice handle;
+    CALcontext context;
+    CALevent last_event;
+    struct program **programs; /* By the kernel's serial number. */
+    size_t program_capacity;
+    struct buffer *spares[MAX_SPARE_BUFFERS]; /* Oldest first. */
+    size_t spare_count;
+};
+
+struct job {
+    struct brook_device *device;
+    const RECALruntime *recal;
+    struct buffer *temporaries;
+    enum brook_error failure_code; /* What a failure of CAL is reported as. */
+    const char *subject;           /* What messages start with. */
+    enum brook_error error;
+    char message[MESSAGE_BYTES];
+};
+
+/* device.c */
+
+/* `device` may be NULL, for the thread's current one. job_end must follow, whatever the result. */
+bool job_begin(struct job *job, struct brook_device *device, enum brook_error failure_code,
+               const char *subject);
+void job_end(struct job *job);
+
+/* errors.c */
+
+/* Records an error after which the job goes on. A later failure replaces it. */
+void job_note(struct job *job, enum brook_error error, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define JOB_FAIL(job, ...) (job_note(job, __VA_ARGS__), false)
+#define JOB_OUT_OF_MEMORY(job) JOB_FAIL(job, (job)->failure_code, "out of memory")
+
+static inline bool job_check(struct job *job, CALresult result)
+{
+    return result == CAL_RESULT_OK || JOB_FAIL(job, job->failure_code, "%s", calGetErrorString());
+}
+
+/* Passes the job's error, if it has one, to a stream. */
+void job_report(const struct job *job, struct brook_stream *stream);
+
+/* buffer.c */
+
+uint32_t planes_for(uint32_t element_bytes);
+/* How many bytes of each element a plane holds, and how many it takes for them. */
+uint32_t plane_bytes(const struct buffer *buffer, uint32_t plane);
+uint32_t plane_stride(const struct buffer *buffer, uint32_t plane);
+
+struct buffer *buffer_create(struct job *job, uint32_t element_bytes, struct shape size,
+                             enum location location);
+void buffer_destroy(struct buffer *buffer);
+bool buffer_find_pitch(struct job *job, struct buffer *buffer);
+/* A whole buffer with any contents, until the job ends. */
+bool job_borrow(struct job *job, uint32_t element_bytes, struct shape size, enum location location,
+                struct region *region);
+void job_return_temporaries(struct job *job);
+
+/* region.c */
+
+uint64_t shape_rows(struct shape size);
+uint64_t shape_elements(struct shape size);
+bool shape_equals(struct shape a, struct shape b);
+struct shape shape_least(struct shape a, struct shape b);
+bool regions_overlap(const struct region *a, const struct region *b);
+/* The rectangle that holds the region's elements with the given z and w. */
+CALdomain region_slab(const struct region *region, uint32_t z, uint32_t w);
+/* From the region's first row to its last, with any rows of the buffer between them. */
+CALdomain region_span(const struct region *region);
+/* The same elements, with all slow axes as rows. Those must adjoin, or be copied so they do. */
+bool region_flatten(struct job *job, struct region *region);
+/* Copies as much as both have. */
+bool region_copy(struct job *job, const struct region *to, const struct region *from);
+/* Replaces the region with a temporary copy. */
+bool region_snapshot(struct job *job, struct region *region);
+
+/* transfer.c */
+
+bool region_upload(struct job *job, const struct region *to, const void *from);
+bool region_download(struct job *job, void *to, const struct region *from);
+
+/* program.c. Programs are compiled on first use and stay loaded. */
+
+const struct program *program_find(struct job *job, const struct brook_kernel *kernel,
+                                   uint32_t index);
+
+/* launch.c */
+
+struct operand {
+    const struct region *region;
+    uint32_t plane;
+    bool follows_position; /* Each thread has its own element, rather than the whole region. */
+};
+
+struct launch {
+    struct operand inputs[MAX_INPUTS];
+    struct operand outputs[MAX_OUTPUTS];
+    struct operand constants[MAX_CONSTANT_BUFFERS];
+    struct operand scatter;
+    uint32_t (*vectors)[VECTOR_WORDS]; /* The contents of cb0. */
+    struct region cb0;                 /* For launch_program. */
+    struct shape offset;
+    struct shape size;
+};
+
+/* Fills an operand for each plane of the region. */
+void operands_set(struct operand *first, const struct region *region, bool follows_position);
+bool launch_program(struct job *job, const struct brook_kernel *kernel, uint32_t index,
+                    uint32_t first_output, struct launch *launch);
+
+/* resize.c. Replaces the region with a temporary one of `size`. */
+
+bool region_resize(struct job *job, struct region *region, struct shape size);
+
+/* reduce.c. The target is a region or, without one, a variable. */
+
+bool reduce(struct job *job, const struct brook_kernel *kernel, struct region source,
+            const struct region *target, void *variable);
+
+#endif
