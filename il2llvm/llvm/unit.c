@@ -108,8 +108,9 @@ int unit_set_target(struct unit *unit, const char *triple, const char *cpu, cons
     if (LLVMGetTargetFromTriple(triple, &target, &message))
         return fail_with_message(unit, "this LLVM lacks the target", message);
 
-    unit->machine = LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelDefault,
-                                            LLVMRelocPIC, LLVMCodeModelDefault);
+    LLVMCodeGenOptLevel level = unit->is_hurried ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault;
+    unit->machine = LLVMCreateTargetMachine(target, triple, cpu, features, level, LLVMRelocPIC,
+                                            LLVMCodeModelDefault);
     if (!unit->machine)
         return FAIL(unit->failure, -EIO, "LLVM cannot generate code for %s", cpu);
 
@@ -118,6 +119,16 @@ int unit_set_target(struct unit *unit, const char *triple, const char *cpu, cons
     LLVMDisposeTargetData(layout);
     LLVMSetTarget(unit->module, triple);
     return 0;
+}
+
+void unit_mark_pure(struct unit *unit, LLVMValueRef call)
+{
+    static const char *const names[] = { "memory", "nounwind", "willreturn" };
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        unsigned kind = LLVMGetEnumAttributeKindForName(names[i], strlen(names[i]));
+        LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                 LLVMCreateEnumAttribute(unit->context, kind, 0));
+    }
 }
 
 /* There is one function for each type; LLVM makes their names unique. */
@@ -133,7 +144,6 @@ static LLVMValueRef next_hider(LLVMValueRef function)
 
 LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value)
 {
-    static const char *const attributes[] = { "memory", "nounwind", "speculatable", "willreturn" };
     LLVMTypeRef value_type = LLVMTypeOf(value);
     LLVMTypeRef type = LLVMFunctionType(value_type, &value_type, 1, false);
 
@@ -142,11 +152,12 @@ LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value)
         hider = next_hider(LLVMGetNextFunction(hider));
     if (!hider) {
         hider = LLVMAddFunction(unit->module, HIDER_NAME, type);
-        for (size_t i = 0; i < ARRAY_LEN(attributes); i++)
-            unit_add_attribute(unit, hider, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                               attributes[i], 0);
+        unit_add_attribute(unit, hider, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                           "speculatable", 0);
     }
-    return LLVMBuildCall2(unit->builder, type, hider, &value, 1, "");
+    LLVMValueRef call = LLVMBuildCall2(unit->builder, type, hider, &value, 1, "");
+    unit_mark_pure(unit, call);
+    return call;
 }
 
 static void reveal_hidden_values(struct unit *unit)

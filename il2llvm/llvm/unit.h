@@ -17,7 +17,8 @@ struct unit {
     LLVMMemoryBufferRef emitted;  /* After unit_emit(). */
     struct arena arena;           /* Take working memory here: a fatal error skips clean-up code. */
     struct failure *failure;
-    bool has_error; /* LLVM has reported one, and `failure` holds it. */
+    bool is_hurried; /* Makes unit_set_target() choose a lower level of optimisation. */
+    bool has_error;  /* LLVM has reported one, and `failure` holds it. */
 };
 
 /*
@@ -55,6 +56,9 @@ LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloa
 /* The same, for an intrinsic whose only overload is the type of its first argument. */
 LLVMValueRef unit_call_like(struct unit *unit, const char *name, LLVMValueRef *arguments,
                             unsigned argument_count);
+
+/* Says that the call touches no memory and always returns. */
+void unit_mark_pure(struct unit *unit, LLVMValueRef call);
 
 /* Gives `value` in a form that the optimiser cannot see through. unit_optimise() then undoes it. */
 LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value);

@@ -61,7 +61,9 @@ static scalar_value low_bits(struct lowering *lowering, scalar_value width)
 static scalar_value blend(struct lowering *lowering, scalar_value mask, scalar_value ones,
                           scalar_value zeros)
 {
-    return OP2(XOR, OP2(AND, OP2(XOR, ones, zeros), mask), zeros);
+    /* The shorter form, with two XORs, would lose v_bfi_b32 to a neighbouring XOR. */
+    scalar_value kept = OP2(AND, OP2(XOR, mask, INT(UINT32_MAX)), zeros);
+    return OP2(OR, OP2(AND, mask, ones), kept);
 }
 
 /* The bits above the top of `value` count as copies of its sign. */

@@ -13,6 +13,14 @@ static const char passes_with_loops[] =
     "function(sroa,early-cse," SIMPLIFY ",loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),"
     "correlated-propagation,loop-unroll<O3>,sroa,early-cse," SIMPLIFY ",infer-alignment)";
 
+/*
+ * At its default level the code generator reassociates integer sums, which shortens addressing but
+ * takes a time that grows with the square of their number. In a hash it gains nothing.
+ */
+enum {
+    MAX_UNHURRIED_SUMS = 200
+};
+
 /* The blocks of an IF, LOOP or BLOCK. */
 struct region {
     LLVMBasicBlockRef other; /* The second arm of an IF, or the top of a LOOP. */
@@ -175,6 +183,14 @@ static int emit_function(struct emitter *emitter, bool with_lines)
     return error;
 }
 
+static uint32_t count_sums(const struct scalar_program *program)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < program->length; i++)
+        count += program->code[i].op == SCALAR_ADD;
+    return count;
+}
+
 /* The listing starts with what the object tells, so the code is generated twice. */
 static int give_listing(struct emitter *emitter, const struct chip *chip,
                         const struct backend_request *request, struct backend_result *result)
@@ -210,6 +226,7 @@ int amdgpu_generate(struct unit *unit, const struct scalar_program *program,
         .i32 = arithmetic_type(unit, SCALAR_I32, 0),
         .f32 = arithmetic_type(unit, SCALAR_F32, 0),
     };
+    unit->is_hurried = count_sums(program) > MAX_UNHURRIED_SUMS;
     int error = amdgpu_set_target(unit, chip);
     if (!error)
         error = emit_function(&emitter, request->output == BACKEND_ASSEMBLY);

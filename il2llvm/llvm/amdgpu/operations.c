@@ -25,6 +25,18 @@ static LLVMValueRef multiply_short(struct emitter *emitter, LLVMValueRef *factor
 
 static LLVMValueRef multiply_add_with_zero_rule(struct emitter *emitter, LLVMValueRef *operands)
 {
+    if (emitter->facts->lacks_fmac_zero_rule) {
+        static const char text[] = "v_fma_dx9_zero_f32 $0, $1, $2, $3";
+        static const char constraints[] = "=v,v,v,v";
+        LLVMTypeRef type = LLVMFunctionType(
+            emitter->f32, (LLVMTypeRef[]){ emitter->f32, emitter->f32, emitter->f32 }, 3, false);
+        LLVMValueRef code =
+            LLVMGetInlineAsm(type, text, sizeof(text) - 1, constraints, sizeof(constraints) - 1,
+                             false, false, LLVMInlineAsmDialectATT, false);
+        LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, code, operands, 3, "");
+        unit_mark_pure(emitter->unit, call);
+        return call;
+    }
     if (emitter->facts->has_fused_zero_rule)
         return unit_call(emitter->unit, "llvm.amdgcn.fma.legacy", NULL, 0, operands, 3);
 

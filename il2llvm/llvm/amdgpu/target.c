@@ -57,7 +57,7 @@ static const struct amdgpu_facts generations[CHIP_GENERATION_COUNT] = {
     [CHIP_GFX10_3] = { RDNA, .features = "+wavefrontsize64", .scratch_granule = 1024,
                        .has_fused_zero_rule = true },
     [CHIP_GFX11] = { LATE_RDNA },
-    [CHIP_GFX12] = { LATE_RDNA, .has_group_ids_in_ttmp = true,
+    [CHIP_GFX12] = { LATE_RDNA, .has_group_ids_in_ttmp = true, .lacks_fmac_zero_rule = true,
                      .atomic_cache_policy = GFX12_SCOPE_DEVICE },
 };
 

@@ -19,7 +19,8 @@ struct amdgpu_facts {
     bool has_accum_offset;       /* RSRC3 says where the accumulation registers start. */
     bool packs_local_ids;        /* All three are in v0, ten bits each. */
     bool has_group_ids_in_ttmp;
-    bool has_fused_zero_rule;     /* v_fma_legacy_f32, in place of v_mad_legacy_f32. */
+    bool has_fused_zero_rule;  /* v_fma_legacy_f32, in place of v_mad_legacy_f32. */
+    bool lacks_fmac_zero_rule; /* Its two-operand form is gone, yet LLVM may choose it and crash. */
     bool has_short_cycle_counter; /* It wraps after 20 bits; the real-time clock does not. */
     bool has_short_sine_range;    /* v_sin_f32 and v_cos_f32 take at most 256 turns. */
     bool min_max_keep_denormals;  /* Whatever the float mode says. */
