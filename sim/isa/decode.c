@@ -123,12 +123,33 @@ void decoder_release(struct decoder *decoder)
     }
 }
 
+/* LLVM's printer crashes on the reserved values of SDWA's fields. */
+static bool has_reserved_sdwa_field(enum generation generation, const uint32_t words[2])
+{
+    enum {
+        SOURCE_SDWA = 0xf9,
+        ENCODING_VOPC = 0x3e,
+        RESERVED_PART = 7,
+        RESERVED_UNUSED = 3
+    };
+    bool has_target = field(words[0], 25, 7) != ENCODING_VOPC;
+
+    if (generation > GFX10 || has_bit(words[0], 31) || field(words[0], 0, 9) != SOURCE_SDWA)
+        return false;
+    if (field(words[1], 16, 3) == RESERVED_PART || field(words[1], 24, 3) == RESERVED_PART)
+        return true;
+    return has_target &&
+           (field(words[1], 8, 3) == RESERVED_PART || field(words[1], 11, 2) == RESERVED_UNUSED);
+}
+
 size_t disassemble(struct decoder *decoder, unsigned wave_size, const uint32_t *words, size_t size,
                    char text[MAX_TEXT])
 {
     LLVMDisasmContextRef disassembler = disassembler_for(decoder, wave_size);
     uint8_t bytes[MAX_INSTRUCTION_WORDS * sizeof(*words)];
 
+    if (has_reserved_sdwa_field(decoder->chip->facts->generation, words))
+        return 0;
     memcpy(bytes, words, size);
     return disassembler ? LLVMDisasmInstruction(disassembler, bytes, size, 0, text, MAX_TEXT) : 0;
 }

@@ -61,6 +61,7 @@ static const struct code_case {
     /* What is not emulated */
     { ON_ALL, "", "", "v_cubeid_f32 v1, v0, v0, v0", "", "unknown instruction; at 0x800100000000" },
     { ON_ALL, "", "", ".long 0xffffffff", "", "not an instruction" },
+    { TO_10, ".long 0x7e0202f9, ", "0x00060600", "0x00070600", "", "not an instruction" },
     { TO_11, "s_mov_b32 m0, -1; ds_read_u8 v1, v0", "", " gds", "", "`gds`" },
     { ON_ALL, "v_mad_u32_u24 v1, v0, v0, v0", "", " clamp", "", "clamp is not supported" },
     { ON_ALL, "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), ", "0", "3", "", "rounding" },
