@@ -1,0 +1,13 @@
+/* The API through its public headers, on whatever device RECAL_DEVICE gives. */
+#include "rig.h"
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+
+    int failed = run_case_tests() + run_device_tests() + run_resource_tests() + run_launch_tests() +
+                 run_extension_tests() + run_recording_tests() + run_image_tests() +
+                 run_check_tests() + run_process_tests();
+    return failed != 0;
+}
