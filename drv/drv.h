@@ -89,6 +89,7 @@ struct drv_binding {
     uint32_t words[ABI_BINDING_WORDS];
     struct drv_buffer *buffer;
     uint64_t offset;
+    uint64_t layout; /* The driver's own. */
 };
 
 struct drv_launch {

@@ -223,13 +223,20 @@ void gpu_buffer_destroy(struct drv_device *device, struct drv_buffer *buffer)
         gpu_poll(device, device->last_ticket);
 }
 
-void gpu_bind(struct drv_device *device, const struct drv_surface *surface,
-              struct drv_binding *binding)
+void gpu_describe_surface(const struct gpu *gpu, const struct drv_surface *surface,
+                          struct drv_binding *binding)
 {
     const struct drv_buffer *buffer = surface->buffer;
     uint32_t bytes = (uint32_t)(buffer->bytes - min_u64(surface->offset, buffer->bytes));
 
     drv_binding_describe(surface, bytes, binding);
-    gpu_describe_memory(gpu_of(device)->card.facts, buffer->memory.address + surface->offset, bytes,
+    gpu_describe_memory(gpu->card.facts, buffer->memory.address + surface->offset, bytes,
                         surface->format, binding);
+}
+
+void gpu_bind(struct drv_device *device, const struct drv_surface *surface,
+              struct drv_binding *binding)
+{
+    gpu_describe_surface(gpu_of(device), surface, binding);
+    binding->layout = gpu_layout_number(&gpu_of(device)->layouts, binding);
 }

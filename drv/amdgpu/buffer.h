@@ -105,6 +105,10 @@ int gpu_buffer_adopt(struct gpu *gpu, struct gpu_memory *memory, enum gpu_heap h
 /* Drops a reference. Takes NULL. */
 void gpu_buffer_release(struct gpu *gpu, struct drv_buffer *buffer);
 
+/* A binding for one launch: it is not worth a layout number. */
+void gpu_describe_surface(const struct gpu *gpu, const struct drv_surface *surface,
+                          struct drv_binding *binding);
+
 /* Operations of drv.h. */
 int gpu_buffer_create(struct drv_device *device, uint64_t bytes, enum drv_placement placement,
                       struct drv_buffer **buffer);

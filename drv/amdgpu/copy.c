@@ -139,13 +139,13 @@ static int copy_rectangle(struct gpu *gpu, const struct drv_copy *copy, gpu_laun
         .format = format,
     };
     struct drv_binding source;
-    gpu_bind(&gpu->base, &surface, &source);
+    gpu_describe_surface(gpu, &surface, &source);
 
     surface.buffer = copy->destination;
     surface.offset = copy->destination_offset;
     surface.pitch = (uint32_t)(copy->destination_pitch / element_bytes);
     struct drv_binding destination;
-    gpu_bind(&gpu->base, &surface, &destination);
+    gpu_describe_surface(gpu, &surface, &destination);
 
     const struct drv_binding *bindings[SLOT_COUNT] = { &source, &destination };
     struct drv_launch launch = {

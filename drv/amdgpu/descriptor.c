@@ -1,6 +1,7 @@
 /* Fields from SQ_BUF_RSRC_WORD1 and 3 in Mesa's register files; values as in ac_descriptors.c. */
 #include "descriptor.h"
 
+#include "arguments.h"
 #include "pm4.h"
 
 enum {
@@ -111,6 +112,7 @@ void gpu_describe_memory(const struct gpu_generation *facts, uint64_t address, u
 
 void gpu_move_descriptors(struct drv_binding *binding, uint64_t address)
 {
+    binding->layout = GPU_LAYOUT_UNIQUE;
     for (uint32_t at = ABI_BINDING_RAW; at <= ABI_BINDING_STORE; at += ABI_DESCRIPTOR_WORDS) {
         uint32_t *words = &binding->words[at];
         words[GPU_DESCRIPTOR_ADDRESS_LOW] = low_half(address);

@@ -10,6 +10,7 @@ struct gpu {
     struct gpu_card card;
     struct gpu_allocator allocator;
     struct gpu_buffers buffers;
+    struct gpu_layouts layouts;
     bool has_small_bar;
     struct gpu_scratch scratch; /* The widest that a program holds. */
     struct drv_program *copy_program;

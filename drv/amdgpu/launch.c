@@ -3,41 +3,15 @@
 #include "descriptor.h"
 #include "gpu.h"
 #include "staging.h"
+#include "stream_launch.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
-static bool has_same_domain(const struct drv_program *program, const struct drv_launch *launch)
-{
-    const uint32_t *words = program->grid.words;
-    return memcmp(&words[ABI_LAUNCH_ORIGIN_X], launch->origin, sizeof(launch->origin)) == 0 &&
-           memcmp(&words[ABI_LAUNCH_SIZE_X], launch->size, sizeof(launch->size)) == 0;
-}
-
-/* Makes the launch's domain the one that its program remembers. */
-static int plan_domain(struct gpu *gpu, const struct drv_launch *launch)
-{
-    struct drv_program *program = launch->program;
-    struct gpu_grid grid;
-
-    if (has_same_domain(program, launch))
-        return 0;
-    int error = gpu_grid_plan(&gpu->card, &program->group, launch, &grid, &gpu->base.failure);
-    if (error)
-        return error;
-
-    program->grid = grid;
-    if (grid.piece_count == 1 && !program->runs_alone && !gpu->queue.breadcrumb)
-        gpu_grid_piece(&gpu->card, &program->group, &grid, 0, &program->whole);
-    else
-        program->whole.work = UINT64_MAX;
-    return 0;
-}
-
 static bool is_captured(const struct gpu *gpu, const struct drv_launch *launch,
                         const struct gpu_use *use)
 {
-    return use >= launch->program->constants &&
+    return use >= launch->program->arguments.constants &&
            gpu_stream_can_capture(&gpu->queue.stream, launch->bindings[use->slot]->buffer);
 }
 
@@ -46,7 +20,8 @@ static int admit_buffers(struct gpu *gpu, const struct drv_launch *launch)
     const struct drv_program *program = launch->program;
     int error = 0;
 
-    for (const struct gpu_use *use = program->uses; !error && use != program->uses_end; use++) {
+    for (const struct gpu_use *use = program->arguments.uses;
+         !error && use != program->arguments.uses_end; use++) {
         struct drv_buffer *buffer = launch->bindings[use->slot]->buffer;
         if (buffer->needs_care && !is_captured(gpu, launch, use))
             error = gpu_queue_admit(gpu, buffer);
@@ -57,16 +32,16 @@ static int admit_buffers(struct gpu *gpu, const struct drv_launch *launch)
 int gpu_dispatch(struct gpu *gpu, const struct drv_launch *launch)
 {
     const struct drv_program *program = launch->program;
-    int error = plan_domain(gpu, launch);
+    int error = gpu_program_set_domain(gpu, launch);
 
     for (uint32_t index = 0; !error && index < program->grid.piece_count; index++) {
         struct gpu_piece piece;
         gpu_grid_piece(&gpu->card, &program->group, &program->grid, index, &piece);
-        error = gpu_queue_reserve(gpu, piece.work, program->data_bytes);
+        error = gpu_queue_reserve(gpu, piece.work, program->arguments.data_bytes);
         if (!error)
             error = admit_buffers(gpu, launch);
         if (!error)
-            gpu_stream_piece(&gpu->queue.stream, launch, &program->grid, &piece);
+            gpu_stream_piece(&gpu->queue.stream, launch, &piece);
     }
     return error;
 }
@@ -76,7 +51,8 @@ static int stage_buffers(struct gpu *gpu, const struct drv_launch *launch)
 {
     const struct drv_program *program = launch->program;
 
-    for (const struct gpu_use *use = program->uses; use != program->uses_end; use++) {
+    for (const struct gpu_use *use = program->arguments.uses; use != program->arguments.uses_end;
+         use++) {
         const struct drv_binding *binding = launch->bindings[use->slot];
         gpu->staged_bindings[use->slot] = binding;
         if (is_captured(gpu, launch, use))
@@ -100,43 +76,49 @@ static int stage_buffers(struct gpu *gpu, const struct drv_launch *launch)
 __attribute__((noinline)) static int launch_with_care(struct gpu *gpu,
                                                       const struct drv_launch *launch)
 {
-    const struct drv_program *program = launch->program;
-    int error = plan_domain(gpu, launch);
-    if (error)
-        return error;
-    if (program->grid.piece_count == 0)
-        return gpu_queue_issue_ticket(gpu);
-
-    /* Often all that was missing is a plan or a batch. */
-    if (program->whole.work != UINT64_MAX) {
-        error = gpu_queue_reserve(gpu, program->whole.work, program->data_bytes);
-        if (error)
-            return error;
-        if (gpu_stream_try_launch(&gpu->queue.stream, launch))
-            return gpu_queue_issue_ticket(gpu);
-    }
-
     struct drv_launch staged = *launch;
     staged.bindings = gpu->staged_bindings;
-    error = stage_buffers(gpu, launch);
+
+    int error = stage_buffers(gpu, launch);
     if (!error)
         error = gpu_dispatch(gpu, &staged);
     return error ? error : gpu_queue_issue_ticket(gpu);
 }
 
+__attribute__((noinline)) static int launch_whole(struct gpu *gpu, const struct drv_launch *launch)
+{
+    if (UNLIKELY(!gpu_launch_write(&gpu->queue.stream, launch, &launch->program->whole, false)))
+        return launch_with_care(gpu, launch);
+    gpu->base.last_ticket++;
+    return 0;
+}
+
+__attribute__((noinline)) static int prepare_and_launch(struct gpu *gpu,
+                                                        const struct drv_launch *launch)
+{
+    const struct drv_program *program = launch->program;
+    int error = gpu_program_has_domain(launch) ? 0 : gpu_program_set_domain(gpu, launch);
+    if (error)
+        return error;
+
+    if (program->grid.piece_count == 0)
+        return gpu_queue_issue_ticket(gpu);
+    if (program->whole.work == UINT64_MAX)
+        return launch_with_care(gpu, launch);
+    error = gpu_queue_reserve(gpu, program->whole.work, program->arguments.data_bytes);
+    return error ? error : launch_whole(gpu, launch);
+}
+
 int gpu_launch(struct drv_device *device, const struct drv_launch *launch)
 {
     struct gpu *gpu = gpu_of(device);
-    struct gpu_stream *stream = &gpu->queue.stream;
     const struct drv_program *program = launch->program;
 
-    if (LIKELY(has_same_domain(program, launch) &&
-               gpu_stream_has_room(stream, program->whole.work, program->data_bytes) &&
-               gpu_stream_try_launch(stream, launch))) {
-        device->last_ticket++;
-        return 0;
-    }
-    return launch_with_care(gpu, launch);
+    if (LIKELY(gpu_stream_has_room(&gpu->queue.stream, program->whole.work,
+                                   program->arguments.data_bytes) &&
+               gpu_program_has_domain(launch)))
+        return launch_whole(gpu, launch);
+    return prepare_and_launch(gpu, launch);
 }
 
 int gpu_timestamp(struct drv_device *device, struct drv_buffer *buffer, uint64_t offset)

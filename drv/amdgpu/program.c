@@ -21,148 +21,22 @@ enum {
     SCRATCH_SHARE_OF_VRAM = 8,
 };
 
-enum use_order {
-    USE_WRITES,
-    USE_READS,
-    USE_CAPTURES,
-    USE_NONE,
-};
-
 static int no_memory(struct gpu *gpu)
 {
     return FAIL(&gpu->base.failure, -ENOMEM, "no host memory for a kernel");
 }
 
-/* ---- Slots and arguments ---- */
-
-/* A captured copy has only a raw descriptor. */
-static bool takes_only_raw_descriptor(const struct abi_kernel *kernel, uint32_t slot)
-{
-    for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        struct abi_argument argument = abi_kernel_arguments(kernel)[i];
-        if (argument.source == slot && argument.first_word + argument.word_count > ABI_BINDING_LOAD)
-            return false;
-    }
-    return true;
-}
-
-static enum use_order use_order(const struct abi_kernel *kernel, uint32_t index)
-{
-    struct abi_slot slot = abi_kernel_slots(kernel)[index];
-    bool constant = slot.kind == ABI_SLOT_CONSTANTS || slot.kind == ABI_SLOT_INTERPOLANTS;
-
-    if (!slot.access)
-        return USE_NONE;
-    if (slot.access & ABI_WRITE)
-        return USE_WRITES;
-    return constant && takes_only_raw_descriptor(kernel, index) ? USE_CAPTURES : USE_READS;
-}
-
-/* Appends the uses of one kind, and notes each slot's source. */
-static void list_uses(struct drv_program *program, const struct abi_kernel *kernel,
-                      enum use_order order, uint16_t *sources)
-{
-    for (uint32_t index = 0; index < kernel->slot_count; index++) {
-        if (use_order(kernel, index) != order)
-            continue;
-
-        struct abi_slot slot = abi_kernel_slots(kernel)[index];
-        uint32_t bytes = order == USE_CAPTURES ? min_u32(slot.bytes, ABI_MAX_CONSTANT_BYTES) : 0;
-        program->data_bytes += (uint32_t)align_up(bytes, GPU_DATA_ALIGNMENT);
-        sources[index] = (uint16_t)(GPU_SOURCE_USES + (program->uses_end - program->uses));
-        *program->uses_end++ = (struct gpu_use){
-            .slot = (uint16_t)index,
-            .access = order == USE_WRITES ? ABI_READ | ABI_WRITE : ABI_READ,
-            .constant_bytes = bytes,
-        };
-    }
-}
-
-static int compare_destinations(const void *left, const void *right)
-{
-    const struct gpu_move *a = left;
-    const struct gpu_move *b = right;
-    return (a->destination_byte > b->destination_byte) -
-           (a->destination_byte < b->destination_byte);
-}
-
-/* Appends the moves for destinations `first` up to `end`, which count from `first`. */
-static void list_moves(struct drv_program *program, const struct abi_kernel *kernel,
-                       const uint16_t *sources, uint32_t first, uint32_t end)
-{
-    struct gpu_move *moves = program->moves_end;
-
-    for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        struct abi_argument argument = abi_kernel_arguments(kernel)[i];
-        if (argument.destination < first || argument.destination >= end)
-            continue;
-        for (uint32_t word = 0; word < argument.word_count; word += GPU_MOVE_WORDS)
-            *program->moves_end++ = (struct gpu_move){
-                .source = sources[argument.source],
-                .source_byte = (uint16_t)((argument.first_word + word) * sizeof(uint32_t)),
-                .destination_byte =
-                    (argument.destination - first + word) * (uint32_t)sizeof(uint32_t),
-            };
-    }
-    qsort(moves, (size_t)(program->moves_end - moves), sizeof(*moves), compare_destinations);
-}
-
-static size_t count_moves(const struct abi_kernel *kernel)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; i < kernel->argument_count; i++)
-        count += div_round_up(abi_kernel_arguments(kernel)[i].word_count, GPU_MOVE_WORDS);
-    return count;
-}
-
-/* The hardware loads as many SGPRs as RSRC2 says, so each must have been set. */
-static uint32_t register_mask(const struct abi_kernel *kernel)
-{
-    uint32_t loaded = kernel->gpu.rsrc2 >> RSRC2_USER_SGPR_SHIFT & RSRC2_USER_SGPR_MASK;
-    uint32_t count = max_u32(loaded, ABI_FIRST_ARGUMENT_SGPR + kernel->register_words);
-    return (1U << min_u32(count - ABI_FIRST_ARGUMENT_SGPR, ABI_MAX_REGISTER_WORDS)) - 1;
-}
-
 static int plan_arguments(struct gpu *gpu, struct drv_program *program,
                           const struct abi_kernel *kernel)
 {
-    size_t table_bytes = align_up(kernel->table_words, GPU_MOVE_WORDS) * sizeof(uint32_t);
-    size_t table_room = table_bytes + GPU_MOVE_WORDS * sizeof(uint32_t);
-
-    program->uses = calloc(kernel->slot_count + 1, sizeof(*program->uses));
-    program->register_moves = calloc(count_moves(kernel) + 1, sizeof(*program->register_moves));
-    program->new_table = calloc(2, table_room);
-    if (!program->uses || !program->register_moves || !program->new_table)
+    if (!gpu_arguments_init(&program->arguments, kernel))
         return no_memory(gpu);
-    program->last_table = program->new_table + table_room;
-    program->table_bytes = (uint32_t)table_bytes;
-    program->data_bytes = (uint32_t)align_up(table_bytes, GPU_DATA_ALIGNMENT);
-    program->register_mask = register_mask(kernel);
-
-    uint16_t sources[ABI_SOURCE_TABLE + 1] = {
-        [ABI_SOURCE_LAUNCH] = GPU_SOURCE_LAUNCH,
-        [ABI_SOURCE_TABLE] = GPU_SOURCE_TABLE,
-    };
-    program->uses_end = program->uses;
-    list_uses(program, kernel, USE_WRITES, sources);
-    program->readers = program->uses_end;
-    list_uses(program, kernel, USE_READS, sources);
-    program->constants = program->uses_end;
-    list_uses(program, kernel, USE_CAPTURES, sources);
-
-    program->moves_end = program->register_moves;
-    list_moves(program, kernel, sources, 0, kernel->register_words);
-    program->table_moves = program->moves_end;
-    list_moves(program, kernel, sources, kernel->register_words, UINT32_MAX);
-
-    if (program->data_bytes > GPU_BATCH_DATA_BYTES)
+    if (program->arguments.data_bytes > GPU_BATCH_DATA_BYTES)
         return FAIL(&gpu->base.failure, -E2BIG,
                     "the kernel may read %" PRIu32 " bytes of constants, and the limit is %d",
-                    program->data_bytes, GPU_BATCH_DATA_BYTES);
+                    program->arguments.data_bytes, GPU_BATCH_DATA_BYTES);
     return 0;
 }
-
-/* ---- Registers, code and scratch ---- */
 
 /* Mesa's policy, from ac_get_compute_resource_limits. */
 static uint32_t resource_limits(const struct gpu_card *card, uint32_t waves)
@@ -299,8 +173,28 @@ void gpu_program_unload(struct drv_device *device, struct drv_program *program)
         gpu->scratch = (struct gpu_scratch){ 0 };
     gpu_buffer_release(gpu, scratch);
     gpu_buffer_release(gpu, program->code);
-    free(program->new_table);
-    free(program->register_moves);
-    free(program->uses);
+    gpu_arguments_free(&program->arguments);
     free(program);
+}
+
+int gpu_program_set_domain(struct gpu *gpu, const struct drv_launch *launch)
+{
+    struct drv_program *program = launch->program;
+    struct gpu_arguments *arguments = &program->arguments;
+    struct gpu_grid grid;
+
+    if (gpu_program_has_domain(launch))
+        return 0;
+    int error = gpu_grid_plan(&gpu->card, &program->group, launch, &grid, &gpu->base.failure);
+    if (error)
+        return error;
+
+    program->grid = grid;
+    arguments->changed |=
+        gpu_arguments_take(arguments, &arguments->launch, grid.words, GPU_LAYOUT_UNIQUE);
+    if (grid.piece_count == 1 && !program->runs_alone && !gpu->queue.breadcrumb)
+        gpu_grid_piece(&gpu->card, &program->group, &grid, 0, &program->whole);
+    else
+        program->whole.work = UINT64_MAX;
+    return 0;
 }

@@ -35,7 +35,6 @@ struct member {
 struct recorded_launch {
     struct drv_launch launch;
     struct drv_binding *bindings; /* One for each of the program's uses, on a stand-in. */
-    struct gpu_grid grid;
     struct recorded_launch *next;
 };
 
@@ -129,20 +128,21 @@ static bool note_bindings(struct drv_recording *recording, const struct drv_laun
 {
     const struct drv_program *program = launch->program;
 
-    for (const struct gpu_use *use = program->uses; use != program->uses_end; use++, recorded++) {
+    for (const struct gpu_use *use = program->arguments.uses; use != program->arguments.uses_end;
+         use++, recorded++) {
         const struct drv_binding *binding = launch->bindings[use->slot];
         struct member *member = enrol(recording, binding->buffer);
         if (!member)
             return false;
 
-        uint32_t bytes = min_u32(use->constant_bytes, binding->words[ABI_BINDING_BYTES]);
+        uint32_t bytes = gpu_constant_bytes(use, binding);
         member->access |= use->access;
-        member->only_constants &= use >= program->constants;
+        member->only_constants &= use >= program->arguments.constants;
         member->constant_bytes = max_u64(member->constant_bytes, binding->offset + bytes);
         *recorded = *binding;
         recorded->buffer = &member->stand_in;
         uint32_t *descriptor = &recorded->words[ABI_BINDING_RAW];
-        if (use >= program->constants)
+        if (use >= program->arguments.constants)
             descriptor[GPU_DESCRIPTOR_RECORDS] = bytes;
     }
     return enrol_use(recording, program->code, ABI_READ) &&
@@ -159,18 +159,18 @@ static int note_launch(struct gpu *gpu, const struct drv_launch *launch, void *c
     if (error || grid.piece_count == 0)
         return error;
 
-    size_t use_count = (size_t)(program->uses_end - program->uses);
+    size_t use_count = (size_t)(program->arguments.uses_end - program->arguments.uses);
     struct recorded_launch *entry = ARENA_NEW(&recording->arena, struct recorded_launch, 1);
     struct drv_binding *bindings = ARENA_NEW(&recording->arena, struct drv_binding, use_count + 1);
     if (!entry || !bindings || !note_bindings(recording, launch, bindings))
         return no_memory(gpu);
 
-    *entry = (struct recorded_launch){ .launch = *launch, .bindings = bindings, .grid = grid };
+    *entry = (struct recorded_launch){ .launch = *launch, .bindings = bindings };
     program->references++;
     *recording->entries_end = entry;
     recording->entries_end = &entry->next;
     recording->piece_count += grid.piece_count;
-    recording->table_bytes += grid.piece_count * align_up(program->table_bytes, GPU_DATA_ALIGNMENT);
+    recording->table_bytes += grid.piece_count * (uint64_t)program->arguments.table_bytes;
     return 0;
 }
 
@@ -205,6 +205,7 @@ int gpu_record_copy(struct drv_device *device, struct drv_recording *recording,
 
 struct writer {
     struct gpu_stream stream;
+    struct gpu *gpu;
     struct drv_recording *recording;
     struct segment **segments_end;
     uint32_t *segment_start;
@@ -248,21 +249,24 @@ static bool write_entry(struct writer *writer, struct recorded_launch *entry)
     const struct drv_program *program = entry->launch.program;
     struct drv_binding *binding = entry->bindings;
 
-    for (const struct gpu_use *use = program->uses; use != program->uses_end; use++, binding++) {
+    for (const struct gpu_use *use = program->arguments.uses; use != program->arguments.uses_end;
+         use++, binding++) {
         const struct drv_buffer *buffer = buffer_in_use(member_of(binding));
         gpu_move_descriptors(binding, buffer->memory.address + binding->offset);
         writer->bindings[use->slot] = binding;
     }
     entry->launch.bindings = writer->bindings;
+    /* It cannot fail: the domain was checked when it was recorded. */
+    gpu_program_set_domain(writer->gpu, &entry->launch);
 
-    for (uint32_t index = 0; index < entry->grid.piece_count; index++) {
+    for (uint32_t index = 0; index < program->grid.piece_count; index++) {
         struct gpu_piece piece;
-        gpu_grid_piece(stream->card, &program->group, &entry->grid, index, &piece);
+        gpu_grid_piece(stream->card, &program->group, &program->grid, index, &piece);
         bool full = piece.work > stream->work_left || stream->cursor - writer->segment_start >
                                                           PM4_MAX_IB_DWORDS - GPU_MAX_STEP_DWORDS;
         if (full && !end_segment(writer))
             return false;
-        gpu_stream_piece(stream, &entry->launch, &entry->grid, &piece);
+        gpu_stream_piece(stream, &entry->launch, &piece);
     }
     return true;
 }
@@ -278,6 +282,7 @@ static bool write_packets(struct gpu *gpu, struct drv_recording *recording, stru
     stream->data_bias = tables->address - (uintptr_t)tables->host;
     /* Work from before the replay may be running, which a program that runs alone must await. */
     stream->step = 1;
+    writer->gpu = gpu;
     writer->recording = recording;
     writer->segments_end = &recording->segments;
     start_segment(writer, (uint32_t *)recording->commands->memory.host);
@@ -288,8 +293,10 @@ static bool write_packets(struct gpu *gpu, struct drv_recording *recording, stru
             .usage = aliased ? &writer->aliased_usage : &member->stand_in.own_usage,
         };
     }
-    /* Programs remember one table, and it is about to be ours. */
+    /* Programs remember the arguments of one launch, which is about to be ours. */
     gpu->queue.stream.program = NULL;
+    stream->epoch = gpu->queue.stream.epoch + 1;
+    gpu->queue.stream.epoch += 2;
     for (struct recorded_launch *entry = recording->entries; entry; entry = entry->next) {
         if (!write_entry(writer, entry))
             return false;

@@ -14,8 +14,6 @@
 enum {
     /* More than any one step writes, with the padding that may follow it. */
     GPU_MAX_STEP_DWORDS = 160,
-    /* The argument SGPRs, as whole moves. */
-    GPU_REGISTER_WORDS = 16,
 };
 
 struct gpu_stream {
@@ -26,30 +24,22 @@ struct gpu_stream {
     uint8_t *data_end;
     uint64_t data_bias; /* GPU address minus CPU address. */
     uint64_t work_left;
-    uint64_t epoch; /* Changes when the data starts over. */
+    uint64_t epoch; /* New whenever the data starts over. No two streams have the same. */
 
     uint64_t step;          /* The last one written. */
     uint64_t idle_step;     /* It will have finished before anything written from now on starts. */
     uint64_t visible_step;  /* Likewise, and no cache will hide what it wrote. */
     uint64_t finished_step; /* The GPU has reported it done. */
 
-    const struct drv_program *program;
+    const struct drv_program *program; /* The registers hold what its last launch set. */
     bool state_known;
     struct gpu_program_state state;
     uint64_t scratch_address;
-    uint32_t known_registers; /* A bit for each of `registers` that the hardware holds. */
-    uint32_t registers[GPU_REGISTER_WORDS + GPU_MOVE_WORDS];
-    uint32_t table_address[GPU_MOVE_WORDS + 1];
 
     const struct gpu_card *card;
     bool recorded; /* It is run later, so its steps are not the queue's. */
     uint32_t barrier[GPU_MAX_BARRIER_DWORDS];
     uint32_t barrier_dwords;
-
-    /* Room for the launch being written. */
-    const void *sources[GPU_SOURCE_USES + ABI_MAX_SLOTS];
-    struct gpu_usage *usages[ABI_MAX_SLOTS];
-    uint32_t captures[ABI_MAX_SLOTS + 1][ABI_DESCRIPTOR_WORDS];
 };
 
 /* The latest steps that some work must come after. */
@@ -67,11 +57,9 @@ void gpu_stream_wait(struct gpu_stream *stream);
 /* Waits, and writes back and invalidates every cache. */
 void gpu_stream_flush_caches(struct gpu_stream *stream);
 
-/* Writes one piece of a launch, for which the caller has made room and cared for the buffers. */
+/* Writes one piece of a launch. The caller has set its domain, made room, and cared for buffers. */
 void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch,
-                      const struct gpu_grid *grid, const struct gpu_piece *piece);
-/* Writes the launch as its program's `whole` piece, unless a buffer needs care. */
-bool gpu_stream_try_launch(struct gpu_stream *stream, const struct drv_launch *launch);
+                      const struct gpu_piece *piece);
 
 static inline bool gpu_stream_has_room(const struct gpu_stream *stream, uint64_t work,
                                        uint32_t data_bytes)
