@@ -31,8 +31,16 @@ static void write_float_register(struct generator *generator)
 static void write_integer_source(struct generator *generator)
 {
     static const char *const negations[] = { "_neg(xyzw)", "_neg(x)", "_neg(yw)" };
+    /* A compiler knows the range of these, and how they change from one thread to the next. */
+    static const char *const ids[] = {
+        "vAbsTid", "vTidInGrp", "vThreadGrpId", "vAbsTidFlat", "vTidInGrpFlat", "r31",
+    };
 
-    if (one_in(generator, 5))
+    if (one_in(generator, 6))
+        fputs(generator->is_pixel ? "r32" : PICK(generator, ids), generator->out);
+    else if (one_in(generator, 8))
+        fputs("l4", generator->out);
+    else if (one_in(generator, 6))
         fprintf(generator->out, "l%u", pick(generator, 2));
     else if (one_in(generator, 6))
         fprintf(generator->out, "cb0[%u]", pick(generator, CONSTANT_COUNT));
@@ -49,7 +57,9 @@ static void write_float_source(struct generator *generator)
         "_neg(xyzw)", "_neg(xz)", "_abs", "_abs_neg(xyzw)", "_invert", "_bias", "_sign",
     };
 
-    if (one_in(generator, 4))
+    if (one_in(generator, 6))
+        fputs("r33", generator->out);
+    else if (one_in(generator, 4))
         fputs(one_in(generator, 2) ? "l2" : "cb1[0]", generator->out);
     else
         write_float_register(generator);
@@ -168,6 +178,13 @@ static const char *const memory_actions[] = {
     "iadd g[r31.y + 1]$m, g[r31.y + 2], $i",
     "iand r30.xy, $i, l4.z\nload_resource(0) $I, r30",
     "iand r30.xy, $i, l4.z\nitof r30.xy, r30\nsample_resource(0)_sampler(0)_aoffimmi(-1,1,0) $I, r30",
+    "load_resource(0)_aoffimmi(1,-1,0) $I, $i",
+    "sample_resource(0)_sampler(0) $I, $f",
+    "add r30.xy, r33, $f\nsample_resource(0)_sampler(0)_aoffimmi(0.5,2,0) $I, r30",
+    "sample_resource(0)_sampler(0)_aoffimmi(-2,0,0) $I, r33",
+    "iadd r30.x, r31.z, $i\nsrv_raw_load_id(1) $I, r30.x",
+    "imad r30.x, r31.x, l4.w, l4.w\nsrv_raw_load_id(1) $I, r30.x",
+    "mov r30.x, $i\nixor $I, cb0[r30.x], x0[r30.x - 1]",
     "uav_raw_store_id(1) mem$m, r31.z, $i",
     "uav_raw_load_id(1) $I, r31.z",
     "iand r30.x, $v, l4.w\niadd r30.x, r30.x, r31.z\nuav_read_add_id(1) $I, r30.x, $i",

@@ -18,7 +18,8 @@ enum {
     FIRST_FLOAT = 10,
     FLOAT_COUNT = 2,
     DOUBLES = 20,
-    /* r30.x is scratch. r31 holds the thread's number times 1, 4 and 16, and its LDS address. */
+    /* r30 is scratch. r31 holds the thread's number times 1, 4 and 16, and its LDS address. r32 and
+     * r33 hold its position, as integers and as floats. */
     FIRST_LOOP_COUNTER = 100,
 };
 

@@ -195,6 +195,7 @@ static void write_declarations(struct generator *generator)
           "dcl_literal l5, 1, 4, 16, 16\n"
           "dcl_cb cb0[6]\ndcl_cb cb1[1]\ndcl_indexed_temp_array x0[5]\n"
           "dcl_resource_id(0)_type(2d,unnorm)_fmtx(uint)_fmty(uint)_fmtz(uint)_fmtw(uint)\n"
+          "dcl_raw_srv_id(1)\n"
           "dcl_raw_uav_id(1)\ndcl_raw_uav_id(2)\ndcl_raw_uav_id(3)\ndcl_raw_uav_id(4)\n",
           out);
 }
@@ -205,9 +206,10 @@ static void write_kernel(struct generator *generator)
 
     write_declarations(generator);
     if (generator->is_pixel)
-        fputs("imul r31, vObjIndex0.x, l5\n", out);
+        fputs("imul r31, vObjIndex0.x, l5\nmov r33, vWinCoord0\nftoi r32, r33\n", out);
     else
-        fputs("imul r31, vAbsTidFlat.x, l5\nimul r31.w, vTidInGrpFlat.x, l5\n", out);
+        fputs("imul r31, vAbsTidFlat.x, l5\nimul r31.w, vTidInGrpFlat.x, l5\nutof r33, vAbsTid\n",
+              out);
     fputs("mov r0, g[r31.y]\nimad r1, r31.x, l1, cb0[0]\nixor r2, r0.wzyx, l0\nmov r3, cb0[1]\n"
           "uav_raw_load_id(3) r10, r31.z\nmov r11, l2\n",
           out);
@@ -240,7 +242,17 @@ static void write_buffers(struct generator *generator, uint32_t threads)
         const char *name;
         uint32_t vectors;
         uint32_t vectors_for_a_thread;
-    } integers[] = { { "g[]", 0, 4 }, { "uav1", 0, 1 }, { "uav2", 1, 0 }, { "cb0", 6, 0 } };
+    } integers[] = {
+        { "g[]", 0, 4 }, { "uav1", 0, 1 }, { "uav2", 1, 0 }, { "cb0", 6, 0 }, { "i1", 64, 0 },
+    };
+    static const struct {
+        const char *name;
+        uint32_t channels;
+    } formats[] = {
+        { "UNSIGNED_INT32_4", 4 }, { "FLOAT32_4", 4 },      { "FLOAT32_2", 2 },
+        { "FLOAT32_1", 1 },        { "SIGNED_INT32_1", 1 }, { "SIGNED_INT16_2", 2 },
+        { "UNSIGNED_INT8_4", 4 },
+    };
     FILE *out = generator->out;
 
     for (size_t i = 0; i < ARRAY_LEN(integers); i++) {
@@ -248,7 +260,12 @@ static void write_buffers(struct generator *generator, uint32_t threads)
         fprintf(out, "@bind %s UNSIGNED_INT32_4 %u\nrandom%u*%u\n", integers[i].name, vectors,
                 next_random(&generator->state), vectors * IL_LANES);
     }
-    fprintf(out, "@bind i0 UNSIGNED_INT32_4 6 5\nrandom%u*120\n", next_random(&generator->state));
+
+    uint32_t format = pick(generator, ARRAY_LEN(formats));
+    uint32_t width = 1 + pick(generator, 70);
+    uint32_t height = 1 + pick(generator, 6);
+    fprintf(out, "@bind i0 %s %u %u\nrandom%u*%u\n", formats[format].name, width, height,
+            next_random(&generator->state), width * height * formats[format].channels);
     fputs("@bind cb1 FLOAT32_4 1\n", out);
     write_floats(generator, IL_LANES, " ");
     fprintf(out, "@bind uav3 FLOAT32_4 %u\n", threads);
