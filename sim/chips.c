@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define TONGA_BUGS (SIM_GROUP_COUNT_BUG | SIM_SGPR_INIT_BUG)
+#define CDNA1 (SIM_CDNA | SIM_EIGHT_ENGINES)
+#define CDNA2 (SIM_CDNA | SIM_EIGHT_ENGINES | SIM_ACCUMULATOR_OFFSET)
+#define CDNA3 (SIM_CDNA | SIM_ACCUMULATOR_OFFSET | SIM_CHIPLETS)
 #define RAVEN_TRAITS (SIM_APU | SIM_COMPUTE_RING_BROKEN_BEFORE_3_61)
 
 const struct sim_chip sim_chips[] = {
@@ -33,9 +36,9 @@ const struct sim_chip sim_chips[] = {
     { "vega10", "gfx900", SIM_GFX9, 0x687f, 141, 0x01, 0x090001, 4, 1, 16, 0 },
     { "vega12", "gfx904", SIM_GFX9, 0x69af, 141, 0x14, 0x090201, 4, 1, 5, 0 },
     { "vega20", "gfx906", SIM_GFX9, 0x66af, 141, 0x28, 0x090400, 4, 1, 15, 0 },
-    { "arcturus", "gfx908", SIM_GFX9, 0x738c, 141, 0x32, 0x090401, 8, 1, 15, SIM_CDNA },
-    { "aldebaran", "gfx90a", SIM_GFX9, 0x740f, 141, 0x3c, 0x090402, 8, 1, 13, SIM_CDNA },
-    { "mi300", "gfx942", SIM_GFX9, 0x74a1, 141, 0x46, 0x090403, 4, 1, 9, SIM_CDNA },
+    { "arcturus", "gfx908", SIM_GFX9, 0x738c, 141, 0x32, 0x090401, 8, 1, 15, CDNA1 },
+    { "aldebaran", "gfx90a", SIM_GFX9, 0x740f, 141, 0x3c, 0x090402, 8, 1, 13, CDNA2 },
+    { "mi300", "gfx942", SIM_GFX9, 0x74a1, 141, 0x46, 0x090403, 4, 1, 9, CDNA3 },
     { "raven", "gfx902", SIM_GFX9, 0x15dd, 142, 0x01, 0x090100, 1, 1, 11, RAVEN_TRAITS },
     { "picasso", "gfx902", SIM_GFX9, 0x15d8, 142, 0x42, 0x090100, 1, 1, 11, RAVEN_TRAITS },
     { "raven2", "gfx909", SIM_GFX9, 0x15d8, 142, 0x82, 0x090202, 1, 1, 3, SIM_APU },

@@ -27,6 +27,10 @@ enum sim_trait {
     SIM_SGPR_INIT_BUG = BIT(4),
     SIM_COMPUTE_RING_BROKEN = BIT(5),
     SIM_COMPUTE_RING_BROKEN_BEFORE_3_61 = BIT(6),
+    /* Registers that only some CDNA chips have. */
+    SIM_EIGHT_ENGINES = BIT(7),
+    SIM_ACCUMULATOR_OFFSET = BIT(8),
+    SIM_CHIPLETS = BIT(9),
 };
 
 struct sim_chip {

@@ -50,6 +50,7 @@ struct sim_settings {
     uint64_t hanging_submission;
     uint64_t resetting_submission;
     uint64_t job_timeout_ms;
+    uint64_t watchdog_ms;
     uint64_t busy_ms;
     uint64_t vram_mib; /* 0: what is usual for the chip. */
     uint64_t bar_mib;  /* 0: all of VRAM. */

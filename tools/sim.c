@@ -30,6 +30,7 @@ static const struct tool_option options[] = {
     { "stats", 0, "FILE", "write counts of ioctls, dispatches and instructions as JSON" },
     { "log-dispatches", 0, "FILE", "write the registers of each dispatch as a line of JSON" },
     { "busy", 0, "MS", "keep every job in flight for this long" },
+    { "watchdog", 0, "MS", "stop a job that has run for this long, as a violation" },
     { "vram", 0, "MIB", "the size of VRAM" },
     { "bar", 0, "MIB", "how much of VRAM the CPU can reach (default all)" },
     { "drm-minor", 0, "N", "be the older kernel driver 3.N" },
@@ -116,6 +117,7 @@ static bool parse_settings(const struct tool_arguments *arguments, struct sim_se
     };
     return parse_nodes(tool_value(arguments, "gpu", "gfx1030"), settings) &&
            tool_number(arguments, "busy", 0, MAX_MS, &settings->busy_ms) &&
+           tool_number(arguments, "watchdog", 0, MAX_MS, &settings->watchdog_ms) &&
            tool_number(arguments, "vram", 1, MAX_MIB, &settings->vram_mib) &&
            tool_number(arguments, "bar", 1, MAX_MIB, &settings->bar_mib) &&
            tool_number(arguments, "drm-minor", 0, SIM_NEWEST_DRM_MINOR, &settings->drm_minor) &&

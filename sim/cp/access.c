@@ -97,9 +97,7 @@ const struct mapping *access_mapping(struct cp *cp, uint64_t address, struct acc
     const char *fault = mapping_fault(cp, mapping, access);
     if (!fault)
         return mapping;
-    bool is_prefetch = access.route == ROUTE_FETCH && access.untracked;
-    snprintf(why, ISA_MESSAGE_SIZE, "%saddress %#" PRIx64 " %s",
-             is_prefetch ? "instruction prefetch: " : "", address, fault);
+    snprintf(why, ISA_MESSAGE_SIZE, "address %#" PRIx64 " %s", address, fault);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* Walks a job's packets, and hands each to its handler. */
 #include "cp/processor.h"
+#include "cp/unseen.h"
 
 #include <amdgpu_drm.h>
 #include <stdarg.h>
@@ -233,7 +234,7 @@ static bool check_ring(struct cp *cp)
            FAIL(cp, "the compute rings of this chip do not work under this kernel");
 }
 
-bool cp_run(struct cp *cp, const struct cp_job *job)
+static bool run_job(struct cp *cp, const struct cp_job *job)
 {
     begin_job(cp, job);
     if (job->snapshot->endless)
@@ -249,10 +250,22 @@ bool cp_run(struct cp *cp, const struct cp_job *job)
            FAIL(cp, "the fence does not wait for CP DMA, and the last transfer has no CP_SYNC");
 }
 
+bool cp_run(struct cp *cp, const struct cp_job *job)
+{
+    begin_unseen();
+    bool sound = run_job(cp, job);
+    end_unseen();
+    return sound;
+}
+
 bool cp_finish(struct cp *cp)
 {
-    bool sound = !cp->failed && close_window_at(cp, 0);
-    return access_close_window(cp) && sound;
+    begin_unseen();
+    if (!cp->failed)
+        close_window_at(cp, 0);
+    access_close_window(cp);
+    end_unseen();
+    return !cp->failed;
 }
 
 void cp_cancel(struct cp *cp, bool cancelled)

@@ -36,7 +36,8 @@ void cp_destroy(struct cp *cp);
 bool cp_take_snapshot(const struct sim_chip *chip, struct cp_job *job);
 void cp_free_snapshot(struct cp_job *job);
 
-/* Each returns false after reporting a violation. cp_finish comes just ahead of the fence. */
+/* Both return false if the job has had a violation. cp_finish always follows, ahead of the fence.
+ */
 bool cp_run(struct cp *cp, const struct cp_job *job);
 bool cp_finish(struct cp *cp);
 

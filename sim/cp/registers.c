@@ -18,7 +18,7 @@ enum use {
 /* The upper part of an address, which Mesa leaves sign-extended. */
 #define HIGH_ADDRESS BITS(23, 0)
 #define USER_DATA(n) \
-    { "USER_DATA_" #n, REG_USER_DATA + 4 * (n), SIM_GFX6, SIM_GFX12, ANY, OPTIONAL }
+    { "USER_DATA_" #n, REG_USER_DATA + 4 * (n), SIM_GFX6, SIM_GFX12, ANY, OPTIONAL, 0 }
 
 /* `bits` leaves out what no user-mode driver should set: privilege, debugging, traps. */
 static const struct register_info {
@@ -28,6 +28,7 @@ static const struct register_info {
     enum sim_generation last;
     uint32_t bits;
     enum use use;
+    uint32_t trait; /* Only chips with it have the register. */
 } registers[] = {
     USER_DATA(0),
     USER_DATA(1),
@@ -45,66 +46,70 @@ static const struct register_info {
     USER_DATA(13),
     USER_DATA(14),
     USER_DATA(15),
-    { "START_X", 0xb810, SIM_GFX6, SIM_GFX12, ANY, NEEDED },
-    { "START_Y", 0xb814, SIM_GFX6, SIM_GFX12, ANY, NEEDED },
-    { "START_Z", 0xb818, SIM_GFX6, SIM_GFX12, ANY, NEEDED },
-    { "NUM_THREAD_X", 0xb81c, SIM_GFX6, SIM_GFX12, 0x07ff07ff, NEEDED },
-    { "NUM_THREAD_Y", 0xb820, SIM_GFX6, SIM_GFX12, 0x07ff07ff, NEEDED },
-    { "NUM_THREAD_Z", 0xb824, SIM_GFX6, SIM_GFX12, 0x07ff07ff, NEEDED },
-    { "PIPELINESTAT_ENABLE", 0xb828, SIM_GFX7, SIM_GFX12, 1, OPTIONAL },
-    { "MAX_WAVE_ID", 0xb82c, SIM_GFX6, SIM_GFX6, BITS(11, 0), OPTIONAL },
-    { "PERFCOUNT_ENABLE", 0xb82c, SIM_GFX7, SIM_GFX12, 0, OPTIONAL },
-    { "PGM_LO", 0xb830, SIM_GFX6, SIM_GFX12, ANY, NEEDED },
-    { "PGM_HI", 0xb834, SIM_GFX6, SIM_GFX12, BITS(7, 0), NEEDED },
-    { "DISPATCH_PKT_ADDR_LO", 0xb838, SIM_GFX9, SIM_GFX12, 0, OPTIONAL },
-    { "DISPATCH_PKT_ADDR_HI", 0xb83c, SIM_GFX9, SIM_GFX12, 0, OPTIONAL },
-    { "DISPATCH_SCRATCH_BASE_LO", 0xb840, SIM_GFX11, SIM_GFX12, ANY, OPTIONAL },
-    { "DISPATCH_SCRATCH_BASE_HI", 0xb844, SIM_GFX11, SIM_GFX12, HIGH_ADDRESS, OPTIONAL },
-    { "PGM_RSRC1", 0xb848, SIM_GFX6, SIM_GFX8, 0x00afffff, NEEDED },
-    { "PGM_RSRC1", 0xb848, SIM_GFX9, SIM_GFX9, 0x04afffff, NEEDED },
-    { "PGM_RSRC1", 0xb848, SIM_GFX10, SIM_GFX11, 0xe4afffff, NEEDED },
-    { "PGM_RSRC1", 0xb848, SIM_GFX12, SIM_GFX12, 0xe42fffff, NEEDED },
-    { "PGM_RSRC2", 0xb84c, SIM_GFX6, SIM_GFX12, 0x00ff9fbf, NEEDED },
-    { "RESOURCE_LIMITS", 0xb854, SIM_GFX6, SIM_GFX6, 0x07fff03f, NEEDED },
-    { "RESOURCE_LIMITS", 0xb854, SIM_GFX7, SIM_GFX12, 0x07fff3ff, NEEDED },
-    { "STATIC_THREAD_MGMT_SE0", 0xb858, SIM_GFX6, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE1", 0xb85c, SIM_GFX6, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE2", 0xb864, SIM_GFX7, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE3", 0xb868, SIM_GFX7, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE4", 0xb8ac, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE5", 0xb8b0, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE6", 0xb8b4, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE7", 0xb8b8, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK },
-    { "STATIC_THREAD_MGMT_SE8", 0xb88c, SIM_GFX12, SIM_GFX12, ANY, UNIT_MASK },
-    { "TMPRING_SIZE", 0xb860, SIM_GFX6, SIM_GFX10_3, BITS(24, 0), OPTIONAL },
-    { "TMPRING_SIZE", 0xb860, SIM_GFX11, SIM_GFX11, BITS(26, 0), OPTIONAL },
-    { "TMPRING_SIZE", 0xb860, SIM_GFX12, SIM_GFX12, BITS(29, 0), OPTIONAL },
-    { "THREAD_TRACE_ENABLE", 0xb878, SIM_GFX7, SIM_GFX12, 0, OPTIONAL },
-    { "USER_ACCUM_0", 0xb890, SIM_GFX10, SIM_GFX12, 0, NEEDED },
-    { "USER_ACCUM_1", 0xb894, SIM_GFX10, SIM_GFX12, 0, NEEDED },
-    { "USER_ACCUM_2", 0xb898, SIM_GFX10, SIM_GFX12, 0, NEEDED },
-    { "USER_ACCUM_3", 0xb89c, SIM_GFX10, SIM_GFX12, 0, NEEDED },
-    { "PGM_RSRC3", 0xb8a0, SIM_GFX10, SIM_GFX10_3, BITS(3, 0), NEEDED },
-    { "PGM_RSRC3", 0xb8a0, SIM_GFX11, SIM_GFX11, BITS(9, 0), NEEDED },
-    { "PGM_RSRC3", 0xb8a0, SIM_GFX12, SIM_GFX12, BITS(11, 0), NEEDED },
-    { "DISPATCH_INTERLEAVE", 0xb8bc, SIM_GFX11, SIM_GFX12, BITS(9, 0), INTERLEAVE },
-    { "DISPATCH_TUNNEL", 0xb9f4, SIM_GFX10, SIM_GFX12, 0, OPTIONAL },
+    { "START_X", 0xb810, SIM_GFX6, SIM_GFX12, ANY, NEEDED, 0 },
+    { "START_Y", 0xb814, SIM_GFX6, SIM_GFX12, ANY, NEEDED, 0 },
+    { "START_Z", 0xb818, SIM_GFX6, SIM_GFX12, ANY, NEEDED, 0 },
+    { "NUM_THREAD_X", 0xb81c, SIM_GFX6, SIM_GFX12, 0x07ff07ff, NEEDED, 0 },
+    { "NUM_THREAD_Y", 0xb820, SIM_GFX6, SIM_GFX12, 0x07ff07ff, NEEDED, 0 },
+    { "NUM_THREAD_Z", 0xb824, SIM_GFX6, SIM_GFX12, 0x07ff07ff, NEEDED, 0 },
+    { "PIPELINESTAT_ENABLE", 0xb828, SIM_GFX7, SIM_GFX12, 1, OPTIONAL, 0 },
+    { "MAX_WAVE_ID", 0xb82c, SIM_GFX6, SIM_GFX6, BITS(11, 0), OPTIONAL, 0 },
+    { "PERFCOUNT_ENABLE", 0xb82c, SIM_GFX7, SIM_GFX12, 0, OPTIONAL, 0 },
+    { "PGM_LO", 0xb830, SIM_GFX6, SIM_GFX12, ANY, NEEDED, 0 },
+    { "PGM_HI", 0xb834, SIM_GFX6, SIM_GFX12, BITS(7, 0), NEEDED, 0 },
+    { "DISPATCH_PKT_ADDR_LO", 0xb838, SIM_GFX9, SIM_GFX12, 0, OPTIONAL, 0 },
+    { "DISPATCH_PKT_ADDR_HI", 0xb83c, SIM_GFX9, SIM_GFX12, 0, OPTIONAL, 0 },
+    { "DISPATCH_SCRATCH_BASE_LO", 0xb840, SIM_GFX11, SIM_GFX12, ANY, OPTIONAL, 0 },
+    { "DISPATCH_SCRATCH_BASE_HI", 0xb844, SIM_GFX11, SIM_GFX12, HIGH_ADDRESS, OPTIONAL, 0 },
+    { "DISPATCH_SCRATCH_BASE_LO", 0xb840, SIM_GFX9, SIM_GFX9, ANY, OPTIONAL, SIM_CHIPLETS },
+    { "DISPATCH_SCRATCH_BASE_HI", 0xb844, SIM_GFX9, SIM_GFX9, HIGH_ADDRESS, OPTIONAL,
+      SIM_CHIPLETS },
+    { "PGM_RSRC1", 0xb848, SIM_GFX6, SIM_GFX8, 0x00afffff, NEEDED, 0 },
+    { "PGM_RSRC1", 0xb848, SIM_GFX9, SIM_GFX9, 0x04afffff, NEEDED, 0 },
+    { "PGM_RSRC1", 0xb848, SIM_GFX10, SIM_GFX11, 0xe4afffff, NEEDED, 0 },
+    { "PGM_RSRC1", 0xb848, SIM_GFX12, SIM_GFX12, 0xe42fffff, NEEDED, 0 },
+    { "PGM_RSRC2", 0xb84c, SIM_GFX6, SIM_GFX12, 0x00ff9fbf, NEEDED, 0 },
+    { "RESOURCE_LIMITS", 0xb854, SIM_GFX6, SIM_GFX6, 0x07fff03f, NEEDED, 0 },
+    { "RESOURCE_LIMITS", 0xb854, SIM_GFX7, SIM_GFX12, 0x07fff3ff, NEEDED, 0 },
+    { "STATIC_THREAD_MGMT_SE0", 0xb858, SIM_GFX6, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE1", 0xb85c, SIM_GFX6, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE2", 0xb864, SIM_GFX7, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE3", 0xb868, SIM_GFX7, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE4", 0xb8ac, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE5", 0xb8b0, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE6", 0xb8b4, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE7", 0xb8b8, SIM_GFX11, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE8", 0xb88c, SIM_GFX12, SIM_GFX12, ANY, UNIT_MASK, 0 },
+    { "STATIC_THREAD_MGMT_SE4", 0xb894, SIM_GFX9, SIM_GFX9, ANY, UNIT_MASK, SIM_EIGHT_ENGINES },
+    { "STATIC_THREAD_MGMT_SE5", 0xb898, SIM_GFX9, SIM_GFX9, ANY, UNIT_MASK, SIM_EIGHT_ENGINES },
+    { "STATIC_THREAD_MGMT_SE6", 0xb89c, SIM_GFX9, SIM_GFX9, ANY, UNIT_MASK, SIM_EIGHT_ENGINES },
+    { "STATIC_THREAD_MGMT_SE7", 0xb8a0, SIM_GFX9, SIM_GFX9, ANY, UNIT_MASK, SIM_EIGHT_ENGINES },
+    { "TG_CHUNK_SIZE", 0xb89c, SIM_GFX9, SIM_GFX9, BITS(15, 0), NEEDED, SIM_CHIPLETS },
+    { "TMPRING_SIZE", 0xb860, SIM_GFX6, SIM_GFX10_3, BITS(24, 0), OPTIONAL, 0 },
+    { "TMPRING_SIZE", 0xb860, SIM_GFX11, SIM_GFX11, BITS(26, 0), OPTIONAL, 0 },
+    { "TMPRING_SIZE", 0xb860, SIM_GFX12, SIM_GFX12, BITS(29, 0), OPTIONAL, 0 },
+    { "THREAD_TRACE_ENABLE", 0xb878, SIM_GFX7, SIM_GFX12, 0, OPTIONAL, 0 },
+    { "USER_ACCUM_0", 0xb890, SIM_GFX10, SIM_GFX12, 0, NEEDED, 0 },
+    { "USER_ACCUM_1", 0xb894, SIM_GFX10, SIM_GFX12, 0, NEEDED, 0 },
+    { "USER_ACCUM_2", 0xb898, SIM_GFX10, SIM_GFX12, 0, NEEDED, 0 },
+    { "USER_ACCUM_3", 0xb89c, SIM_GFX10, SIM_GFX12, 0, NEEDED, 0 },
+    { "PGM_RSRC3", 0xb8b4, SIM_GFX9, SIM_GFX9, BITS(5, 0), NEEDED, SIM_ACCUMULATOR_OFFSET },
+    { "PGM_RSRC3", 0xb8a0, SIM_GFX10, SIM_GFX10_3, BITS(3, 0), NEEDED, 0 },
+    { "PGM_RSRC3", 0xb8a0, SIM_GFX11, SIM_GFX11, BITS(9, 0), NEEDED, 0 },
+    { "PGM_RSRC3", 0xb8a0, SIM_GFX12, SIM_GFX12, BITS(11, 0), NEEDED, 0 },
+    { "DISPATCH_INTERLEAVE", 0xb8bc, SIM_GFX11, SIM_GFX12, BITS(9, 0), INTERLEAVE, 0 },
+    { "DISPATCH_TUNNEL", 0xb9f4, SIM_GFX10, SIM_GFX12, 0, OPTIONAL, 0 },
     /* No dispatch that we run depends on these, so their values are not kept. */
-    { "TA_CS_BC_BASE_ADDR", 0x950c, SIM_GFX6, SIM_GFX6, ANY, OPTIONAL },
-    { "TA_CS_BC_BASE_ADDR", 0x30e00, SIM_GFX7, SIM_GFX12, ANY, OPTIONAL },
-    { "TA_CS_BC_BASE_ADDR_HI", 0x30e04, SIM_GFX7, SIM_GFX12, HIGH_ADDRESS, OPTIONAL },
-    { "CP_COHER_START_DELAY", 0x301ec, SIM_GFX9, SIM_GFX10_3, BITS(5, 0), OPTIONAL },
-};
-
-/* CDNA has eight shader engines, whose further masks sit where gfx10 put USER_ACCUM. */
-enum {
-    CDNA_FIRST_MASK = 0xb894,
-    CDNA_LAST_MASK = 0xb8a0
+    { "TA_CS_BC_BASE_ADDR", 0x950c, SIM_GFX6, SIM_GFX6, ANY, OPTIONAL, 0 },
+    { "TA_CS_BC_BASE_ADDR", 0x30e00, SIM_GFX7, SIM_GFX12, ANY, OPTIONAL, 0 },
+    { "TA_CS_BC_BASE_ADDR_HI", 0x30e04, SIM_GFX7, SIM_GFX12, HIGH_ADDRESS, OPTIONAL, 0 },
+    { "CP_COHER_START_DELAY", 0x301ec, SIM_GFX9, SIM_GFX10_3, BITS(5, 0), OPTIONAL, 0 },
 };
 
 static bool exists(const struct cp *cp, const struct register_info *info)
 {
-    return info->first <= cp->chip->generation && cp->chip->generation <= info->last;
+    return info->first <= cp->chip->generation && cp->chip->generation <= info->last &&
+           !(info->trait & ~cp->chip->traits);
 }
 
 static bool is_kept(const struct register_info *info)
@@ -126,8 +131,6 @@ static bool write_register(struct cp *cp, uint32_t address, uint32_t value)
         }
         return cp_expect_bits(cp, info->name, value, info->bits);
     }
-    if ((cp->chip->traits & SIM_CDNA) && address >= CDNA_FIRST_MASK && address <= CDNA_LAST_MASK)
-        return true;
     return FAIL(cp, "register %#x is unknown on this chip", address);
 }
 

@@ -1,5 +1,6 @@
 /* Copies a job's commands and arguments at submission, so that a later change can be seen. */
 #include "cp/processor.h"
+#include "cp/unseen.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,7 +167,10 @@ bool cp_take_snapshot(const struct sim_chip *chip, struct cp_job *job)
     /* Here, not in the GPU's thread, because this one may hold the dynamic linker's lock. */
     if (walk.dispatches && sim_chip_runs_code(chip))
         emulator_load();
-    return save_pages(&walk);
+    begin_unseen();
+    bool saved = save_pages(&walk);
+    end_unseen();
+    return saved;
 }
 
 void cp_free_snapshot(struct cp_job *job)

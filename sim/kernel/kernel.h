@@ -123,6 +123,7 @@ struct gpu {
     struct cp *cp;
     pthread_t worker;
     bool has_worker;
+    bool executing;
     bool stopping;
 };
 

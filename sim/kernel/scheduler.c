@@ -8,11 +8,6 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SECOND UINT64_C(1000000000)
 
-/* Defined only under ThreadSanitizer, which must see no more of this GPU than of a real one. */
-#define SANITIZER_HOOK(name) extern void name(const char *file, int line) __attribute__((weak))
-SANITIZER_HOOK(AnnotateIgnoreReadsBegin);
-SANITIZER_HOOK(AnnotateIgnoreReadsEnd);
-
 static uint64_t now(void)
 {
     struct timespec time;
@@ -72,36 +67,40 @@ static void linger(struct gpu *gpu, uint64_t milliseconds)
         continue;
 }
 
-static void leave_kernel(struct gpu *gpu)
+static void *watch(void *argument)
 {
-    pthread_mutex_unlock(&gpu->lock);
-    if (AnnotateIgnoreReadsBegin)
-        AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
-}
-
-static void enter_kernel(struct gpu *gpu)
-{
-    if (AnnotateIgnoreReadsEnd)
-        AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+    struct gpu *gpu = argument;
+    uint64_t deadline = now() + session->settings.watchdog_ms * NS_PER_MS;
     pthread_mutex_lock(&gpu->lock);
+    while (gpu->executing && gpu_wait_for_change(gpu, deadline))
+        continue;
+    cp_cancel(gpu->cp, gpu->executing);
+    pthread_mutex_unlock(&gpu->lock);
+    return NULL;
 }
 
-/* False after a violation. */
+/* Without the lock, so that the program goes on meanwhile. False after a violation. */
 static bool execute(struct gpu *gpu, const struct job *job)
 {
-    bool sound = true;
-    if (gpu->cp) {
-        leave_kernel(gpu);
-        sound = cp_run(gpu->cp, &job->work);
-        enter_kernel(gpu);
-    }
+    pthread_t watchdog;
+    bool watched = session->settings.watchdog_ms && !pthread_create(&watchdog, NULL, watch, gpu);
+    gpu->executing = true;
+    pthread_mutex_unlock(&gpu->lock);
+    bool sound = cp_run(gpu->cp, &job->work);
+
+    pthread_mutex_lock(&gpu->lock);
+    gpu->executing = false;
+    if (watched)
+        pthread_cond_broadcast(&gpu->changed);
     if (sound)
         linger(gpu, session->settings.busy_ms);
-    if (gpu->cp) {
-        leave_kernel(gpu);
-        sound = cp_finish(gpu->cp) && sound;
-        enter_kernel(gpu);
-    }
+    pthread_mutex_unlock(&gpu->lock);
+
+    if (watched)
+        pthread_join(watchdog, NULL);
+    cp_cancel(gpu->cp, false);
+    sound = cp_finish(gpu->cp);
+    pthread_mutex_lock(&gpu->lock);
     return sound;
 }
 
@@ -122,7 +121,9 @@ static int run(struct gpu *gpu, const struct job *job)
         pthread_cond_broadcast(&gpu->changed);
         linger(gpu, session->settings.job_timeout_ms);
         gpu->hung = false;
-    } else if (execute(gpu, job)) {
+    } else if (!gpu->cp || execute(gpu, job)) {
+        if (!gpu->cp)
+            linger(gpu, session->settings.busy_ms);
         job_write_fence(job);
         return 0;
     }
