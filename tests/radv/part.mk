@@ -6,7 +6,6 @@
 RADV_TEST := $(TEST_BIN)/radv_test
 RADV_SHADERS := $(patsubst tests/radv/shaders/%.comp,$(TEST_BIN)/radv-shaders/%.spv, \
                            $(wildcard tests/radv/shaders/*.comp))
-RADV_NEEDS = $(RADV_TEST) $(RADV_SHADERS) $(BIN)/recal $(SIM_PRELOAD) $(ISA_LIBRARY)
 
 $(RADV_TEST): $(call objects,$(addprefix tests/radv/,radv_test.c texels.c vulkan.c)) $(TEST_SUPPORT)
 	$(call link_program,-lvulkan $(TEST_LIBS))
@@ -16,7 +15,8 @@ $(TEST_BIN)/radv-shaders/%.spv: tests/radv/shaders/%.comp tests/radv/shaders/com
 	@mkdir -p $(@D)
 	$(Q)glslangValidator --quiet -V -o $@ $<
 
-test-radv: $$(RADV_NEEDS)
+test-radv: $(RADV_TEST) $(RADV_SHADERS) $$(PRODUCTS)
 	$(Q)$(TEST_ENV) NEWER_RADV=$(NEWER_RADV) sh tests/radv/calibrate.sh $(EXECUTED_CHIPS)
+	$(Q)$(TEST_ENV) NEWER_RADV=$(NEWER_RADV) sh tests/radv/compare.sh $(EXECUTED_CHIPS)
 
 TESTS += test-radv

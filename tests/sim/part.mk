@@ -1,0 +1,22 @@
+# The virtual Radeon's own checks: a probe on raw libdrm breaks good streams, one flaw at a time.
+
+FLAGS_tests/sim := -Isim $(DRM_FLAGS)
+SIM_PROBE := $(TEST_BIN)/sim_probe
+SIM_PROBE_CODE := $(foreach chip,$(EXECUTED_CHIPS),$(TEST_BIN)/sim-code/$(chip).bin)
+SIM_LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
+
+$(SIM_PROBE): $(call objects,$(call sources,tests/sim) sim/report.c)
+	$(call link_program,$(DRM_LIBS))
+
+$(TEST_BIN)/sim-code/%.bin: tests/sim/kernels.ll
+	$(call say,LLC)
+	@mkdir -p $(@D)
+	$(Q)$(SIM_LLVM_BIN)/llc -mtriple=amdgcn-- -mcpu=$* -mattr=+wavefrontsize64 \
+	    -amdgpu-atomic-optimizer-strategy=None -filetype=obj -o $@.o $<
+	$(Q)$(SIM_LLVM_BIN)/llvm-objcopy -O binary --only-section=.text $@.o $@
+
+test-sim: $(SIM_PROBE) $(SIM_PROBE_CODE) $(BIN)/recal $$(SIM_PRELOAD) $$(ISA_LIBRARY)
+	$(Q)$(TEST_ENV) bash tests/sim/violations.sh $(EXECUTED_CHIPS)
+	$(Q)$(TEST_ENV) bash tests/sim/command.sh
+
+TESTS += test-sim
