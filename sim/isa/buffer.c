@@ -180,11 +180,11 @@ static void transfer_elements(struct wave *wave, const struct instruction *instr
     count_vector_access(wave, instruction);
 }
 
-static struct format format_coded(struct run *run, unsigned code)
+static const struct format *format_coded(struct run *run, unsigned code)
 {
-    struct format format;
+    struct format *format = &run->formats[code];
 
-    if (!find_format(run->facts->generation, code, &format))
+    if (!format->bits && !find_format(run->facts->generation, code, format))
         violation(run, "unknown buffer format %#x", code);
     return format;
 }
@@ -192,27 +192,27 @@ static struct format format_coded(struct run *run, unsigned code)
 static void run_formatted(struct wave *wave, const struct instruction *instruction)
 {
     static const uint8_t null_bits[4] = { 32, 32, 32, 32 };
-    struct format format = { null_bits, UINT, 4, MAX_LANE_BYTES };
+    static const struct format null_format = { null_bits, UINT, MAX_DWORDS, MAX_LANE_BYTES };
     struct descriptor descriptor;
 
     read_descriptor(wave, instruction->sources[SOURCE_BASE].index, &descriptor);
-    if (descriptor.format || descriptor.records)
-        format = format_coded(wave->run, descriptor.format);
-    transfer_elements(wave, instruction, &descriptor, &format);
+    bool is_null = !descriptor.format && !descriptor.records;
+    transfer_elements(wave, instruction, &descriptor,
+                      is_null ? &null_format : format_coded(wave->run, descriptor.format));
 }
 
 /* MTBUF has the format in the instruction, and does not use the descriptor's selects. */
 static void run_typed(struct wave *wave, const struct instruction *instruction)
 {
-    struct format format = format_coded(wave->run, instruction->memory.format);
+    const struct format *format = format_coded(wave->run, instruction->memory.format);
     struct descriptor descriptor;
 
     read_descriptor(wave, instruction->sources[SOURCE_BASE].index, &descriptor);
     for (unsigned i = 0; i < 4; i++) {
         uint32_t missing = i == 3 ? SELECT_ONE : SELECT_ZERO;
-        descriptor.selects[i] = i < format.component_count ? SELECT_X + i : missing;
+        descriptor.selects[i] = i < format->component_count ? SELECT_X + i : missing;
     }
-    transfer_elements(wave, instruction, &descriptor, &format);
+    transfer_elements(wave, instruction, &descriptor, format);
 }
 
 static void take_operands(struct statement *statement, struct instruction *instruction)

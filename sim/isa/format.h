@@ -2,7 +2,11 @@
 #ifndef SIM_ISA_FORMAT_H
 #define SIM_ISA_FORMAT_H
 
-#include "machine.h"
+#include "chip.h"
+
+enum {
+    FORMAT_CODES = 128
+};
 
 enum number_format {
     UNORM,
@@ -11,8 +15,7 @@ enum number_format {
     SSCALED,
     UINT,
     SINT,
-    FLOAT = 7,
-    NUMBER_FORMAT_COUNT
+    FLOAT = 7
 };
 
 struct format {

@@ -3,6 +3,7 @@
 #define SIM_ISA_MACHINE_H
 
 #include "chip.h"
+#include "format.h"
 #include "instruction.h"
 #include "isa.h"
 
@@ -144,6 +145,7 @@ struct run {
     const struct generation_facts *facts;
     const struct isa_dispatch *dispatch;
     struct code *code;
+    struct format formats[FORMAT_CODES]; /* Those that have been looked up. */
     unsigned wave_size;
     uint32_t vgpr_count, sgpr_count, lds_size;
     uint64_t scratch_size; /* For each wave; 0 if scratch is off. */

@@ -108,10 +108,11 @@ void access_bytes(struct run *run, uint64_t address, void *data, size_t size, en
         size_t piece = LESSER(size, ISA_PAGE_SIZE - address % ISA_PAGE_SIZE);
         void *host = reach(run, address, piece, path, access);
 
+        /* GCC would expand a memcpy() of bounded size into a slow string instruction. */
         if (access == ISA_READ)
-            memcpy(bytes, host, piece);
+            memmove(bytes, host, piece);
         else
-            memcpy(host, bytes, piece);
+            memmove(host, bytes, piece);
         address += piece;
         bytes += piece;
         size -= piece;

@@ -42,6 +42,7 @@ static void start(uint8_t choice)
     run.lds_size = MAX_LDS_BYTES;
     run.scratch_size = MAX_LDS_BYTES;
 
+    memset(run.formats, 0, sizeof(run.formats));
     memset(&wave, 0, sizeof(wave));
     memset(decoder.mnemonics, 0, sizeof(decoder.mnemonics));
     wave.run = &run;
