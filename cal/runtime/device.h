@@ -47,9 +47,17 @@ void devices_reset(void);
 /* The caller holds the library's lock. */
 void devices_close_all(void);
 
-static inline struct device *device_lock(uint32_t any_handle)
+static inline struct device *device_of(uint32_t any_handle)
 {
     struct device *device = &devices[handle_device(any_handle)];
+    /* Hides where the pointer came from, or GCC works it out afresh for each field. */
+    __asm__("" : "+r"(device));
+    return device;
+}
+
+static inline struct device *device_lock(uint32_t any_handle)
+{
+    struct device *device = device_of(any_handle);
     lock_acquire(&device->lock);
     return device;
 }

@@ -57,7 +57,9 @@ EXPORT CALresult calCtxFlush(CALcontext ctx)
     return TRACED(flush(ctx), "%#x", ctx);
 }
 
-static CALresult wait_for_all(CALcontext ctx, const CALevent *events, CALuint count)
+static inline __attribute__((always_inline)) CALresult wait_for_all(CALcontext ctx,
+                                                                    const CALevent *events,
+                                                                    CALuint count)
 {
     if (!events)
         return REFUSE_NULL(events);
@@ -91,11 +93,9 @@ static uint64_t now(void)
     return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
-static CALresult wait_with_limit(CALcontext ctx, CALevent event, uint64_t limit)
+__attribute__((noinline)) static CALresult wait_with_limit(CALcontext ctx, CALevent event,
+                                                           uint64_t limit)
 {
-    if (limit == RECAL_WAIT_FOREVER)
-        return wait_for_all(ctx, &event, 1);
-
     uint64_t start = now();
     for (;;) {
         CALresult result = poll_event(ctx, event);
@@ -111,6 +111,8 @@ static CALresult wait_with_limit(CALcontext ctx, CALevent event, uint64_t limit)
 
 CALresult recalWaitForEvent(CALcontext ctx, CALevent event, CALuint64 timeoutNanoseconds)
 {
-    return TRACED(wait_with_limit(ctx, event, timeoutNanoseconds), "%#x, event %u, %llu ns", ctx,
-                  event, timeoutNanoseconds);
+    return TRACED(timeoutNanoseconds == RECAL_WAIT_FOREVER
+                      ? wait_for_all(ctx, &event, 1)
+                      : wait_with_limit(ctx, event, timeoutNanoseconds),
+                  "%#x, event %u, %llu ns", ctx, event, timeoutNanoseconds);
 }

@@ -9,16 +9,22 @@ enum {
 };
 
 /* Empty tables share this, so that a look-up never tests for a missing array. */
-static struct handle_entry no_entries;
+static struct handle_entry no_entries[2] = { { .handle = ~0U }, { .handle = ~1U } };
+
+/* Its handle is one that leads elsewhere, so it matches no look-up. */
+static struct handle_entry free_entry(uint32_t index)
+{
+    return (struct handle_entry){ .handle = ~index };
+}
 
 void handle_table_init(struct handle_table *table)
 {
-    *table = (struct handle_table){ .entries = &no_entries };
+    *table = (struct handle_table){ .entries = no_entries, .mask = ARRAY_LEN(no_entries) - 1 };
 }
 
 void handle_table_release(struct handle_table *table)
 {
-    if (table->entries != &no_entries)
+    if (table->entries != no_entries)
         free(table->entries);
     handle_table_init(table);
 }
@@ -37,6 +43,8 @@ static bool grow(struct handle_table *table)
     grown.entries = capacity <= MAX_CAPACITY ? calloc(capacity, sizeof(*grown.entries)) : NULL;
     if (!grown.entries)
         return false;
+    for (uint32_t i = 0; i < capacity; i++)
+        grown.entries[i] = free_entry(i);
     for (uint32_t i = 0; i <= table->mask; i++) {
         if (table->entries[i].object)
             grown.entries[table->entries[i].handle & grown.mask] = table->entries[i];
@@ -48,7 +56,7 @@ static bool grow(struct handle_table *table)
 
 uint32_t handle_add(struct handle_table *table, uint32_t *newest, uint32_t owner, void *object)
 {
-    if (2 * table->count >= table->mask && !grow(table))
+    if (2 * (table->count + 1) > table->mask && !grow(table))
         return 0;
 
     do
@@ -64,7 +72,7 @@ void handle_remove(struct handle_table *table, uint32_t handle)
 {
     if (!handle)
         return;
-    table->entries[handle & table->mask] = (struct handle_entry){ 0 };
+    table->entries[handle & table->mask] = free_entry(handle & table->mask);
     table->count--;
 }
 

@@ -47,7 +47,12 @@ void *handle_walk(const struct handle_table *table, uint32_t owner, uint32_t *cu
 static inline void *handle_find(const struct handle_table *table, uint32_t handle, uint32_t owner)
 {
     const struct handle_entry *entry = &table->entries[handle & table->mask];
-    return LIKELY(entry->handle == handle && entry->owner == owner) ? entry->object : NULL;
+    if (UNLIKELY(entry->handle != handle || entry->owner != owner))
+        return NULL;
+    /* No handle leads to a free entry that it matches. Saying so spares the caller a test. */
+    if (!entry->object)
+        __builtin_unreachable();
+    return entry->object;
 }
 
 static inline uint32_t handle_device(uint32_t handle)

@@ -42,7 +42,8 @@ struct module {
     struct drv_launch launch;
     /* While the entry of its own stage equals the device's epoch, `launch` lacks only its size. */
     uint64_t prepared_at[STAGE_COUNT];
-    CALdomain3D prepared_block;
+    CALprogramGrid last_grid;
+    CALdomain last_domain;
     CALmodule handle; /* Its CALfunc too. */
     struct context *context;
     struct image *image;

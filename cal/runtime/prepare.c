@@ -44,7 +44,6 @@ static CALresult choose_group(struct module *module, const CALdomain3D *block)
                       "gridBlock is %u x %u x %u, and the kernel declares groups of %u x %u x %u",
                       size[0], size[1], size[2], declared[0], declared[1], declared[2]);
     }
-    module->prepared_block = *block;
     return CAL_RESULT_OK;
 }
 

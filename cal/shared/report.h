@@ -42,10 +42,11 @@ void report_call(const char *function, CALresult result, const char *format, ...
  * The body of every public function: makes the call and, under RECAL_TRACE, logs it. The other
  * arguments are printf's, and are evaluated afterwards so that they can show outputs.
  */
-#define TRACED(call, ...)                                  \
+#define TRACED(call, ...) TRACED_AS(__func__, call, __VA_ARGS__)
+#define TRACED_AS(function, call, ...)                     \
     (LIKELY(!report_tracing) ? (call) : ({                 \
         CALresult traced_result = (call);                  \
-        report_call(__func__, traced_result, __VA_ARGS__); \
+        report_call(function, traced_result, __VA_ARGS__); \
         traced_result;                                     \
     }))
 
