@@ -155,8 +155,12 @@ static struct guess nearest(const char *word, uint32_t length)
     const struct il_mnemonic *mnemonic;
 
     for (size_t i = 0; (mnemonic = il_mnemonic_at(i)); i++) {
+        uint32_t other = (uint32_t)strlen(mnemonic->name);
+        if (mnemonic->form == IL_FORM_REFUSED ||
+            max_u32(length, other) - min_u32(length, other) >= best.distance)
+            continue;
         uint32_t distance = edit_distance(word, length, mnemonic->name);
-        if (distance < best.distance && mnemonic->form != IL_FORM_REFUSED)
+        if (distance < best.distance)
             best = (struct guess){ mnemonic, distance };
     }
     return best;

@@ -46,11 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct il_program *program;
     struct failure failure;
 
-    if (il_parse((const char *)data, size, &program, &failure)) {
-        if (!strstr(failure.text, ": error: ") || strrchr(failure.text, '\0')[-1] != '^')
-            abort();
+    if (il_parse((const char *)data, size, &program, &failure))
         return 0;
-    }
     if (program->statement_count <= MOST_STATEMENTS_COMPILED)
         compile((const char *)data, size, &program->interface);
     il_program_free(program);

@@ -189,8 +189,7 @@ static void test_text_as_people_save_it(void **state)
         "il_ps\r\n\r\nmov o0, r1\r\nend\r\n",
         "il_ps\r; old Macintosh\rmov o0, r1\rend",
         "\xef\xbb\xbfil_ps\n\nmov o0, r1\nend\n",
-        "il_ps ; Gr\xf6\xdf"
-        "e \xe2\x80\x93 \x82\xa0\n\f\n\tMOV\xc2\xa0O0 ,\tR1 \nEnd\nend\n\x1a",
+        "il_ps ; \xc4nderung \xe2\x80\x93 \x82\xa0\n\f\n\tMOV\xc2\xa0O0 ,\tR1 \nEnd\nend\n\x1a",
     };
 
     for (size_t i = 0; i < ARRAY_LEN(texts); i++) {

@@ -15,8 +15,8 @@ bool check_refusal(const struct test_case *test)
     if (!status)
         return case_fail(test, "the parser", "the kernel was accepted");
     if (status != test->error_status || !strstr(failure.text, test->error))
-        return case_fail(test, "the parser", "expected '%s' (%s), got (%s)\n%s", test->error,
-                         strerror(-test->error_status), strerror(-status), failure.text);
+        return case_fail(test, "the parser", "expected '%s' and status %d, got %d:\n%s",
+                         test->error, test->error_status, status, failure.text);
     return true;
 }
 
