@@ -167,7 +167,7 @@ uint32_t gpu_arguments_take(struct gpu_arguments *arguments, struct gpu_source *
                             const uint32_t *words, uint64_t layout)
 {
     uint32_t *taken = arguments->words;
-    uint32_t changed = GPU_CHANGED_LAYOUT;
+    uint32_t changed = 0;
 
     for (const struct gpu_move *move = source->moves; move != source->moves_end; move++) {
         if (taken[move->to] != words[move->from]) {

@@ -16,9 +16,8 @@ enum {
     /* Tables and captured constants each start a cache line, and fill whole ones. */
     GPU_DATA_ALIGNMENT = 64,
 
-    /* Bits of `changed`. Below them is one for each SGPR. */
+    /* A bit of `changed`. Below it is one for each SGPR. */
     GPU_CHANGED_TABLE = 1 << GPU_TABLE_START,
-    GPU_CHANGED_LAYOUT = GPU_CHANGED_TABLE << 1,
 
     GPU_LAYOUT_CACHE_SIZE = 64,
 };
@@ -48,7 +47,8 @@ struct gpu_use {
     uint32_t slot;
     uint32_t constant_bytes;
     uint8_t access;
-    uint64_t *stamp; /* Where the launch being written will record its step. */
+    uint64_t capture_serial; /* Of the capture that the words describe; 0 if they describe none. */
+    uint64_t *stamp;         /* Where the launch being written will record its step. */
 };
 
 struct gpu_arguments {
@@ -80,6 +80,16 @@ static inline uint32_t gpu_constant_bytes(const struct gpu_use *use,
                                           const struct drv_binding *binding)
 {
     return min_u32(use->constant_bytes, binding->words[ABI_BINDING_BYTES]);
+}
+
+/* For a source whose layout is the same as last time. Returns bits for `changed`. */
+static inline uint32_t gpu_source_take_address(struct gpu_source *source, uint32_t address)
+{
+    if (address == source->address)
+        return 0;
+    source->address = address;
+    *source->address_word = address;
+    return source->address_bit;
 }
 
 /* False if memory is short. The arguments must be freed either way, and must not move. */

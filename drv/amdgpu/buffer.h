@@ -26,7 +26,8 @@ enum gpu_current_side {
 
 /* Where a launch last copied the buffer's constants to. */
 struct gpu_capture {
-    uint64_t epoch; /* Of the stream that holds the copy; 0 if the copy is out of date. */
+    uint64_t serial;     /* The copy is out of date unless this is above the stream's epoch. */
+    uint64_t last_write; /* The buffer's, at the time. */
     uint64_t offset;
     uint64_t address;
     uint32_t bytes;

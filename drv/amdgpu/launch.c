@@ -3,7 +3,6 @@
 #include "descriptor.h"
 #include "gpu.h"
 #include "staging.h"
-#include "stream_launch.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -73,8 +72,7 @@ static int stage_buffers(struct gpu *gpu, const struct drv_launch *launch)
     return 0;
 }
 
-__attribute__((noinline)) static int launch_with_care(struct gpu *gpu,
-                                                      const struct drv_launch *launch)
+static int launch_with_care(struct gpu *gpu, const struct drv_launch *launch)
 {
     struct drv_launch staged = *launch;
     staged.bindings = gpu->staged_bindings;
@@ -85,40 +83,37 @@ __attribute__((noinline)) static int launch_with_care(struct gpu *gpu,
     return error ? error : gpu_queue_issue_ticket(gpu);
 }
 
-__attribute__((noinline)) static int launch_whole(struct gpu *gpu, const struct drv_launch *launch)
+static bool needs_care(const struct gpu *gpu, const struct drv_launch *launch)
 {
-    if (UNLIKELY(!gpu_launch_write(&gpu->queue.stream, launch, &launch->program->whole, false)))
-        return launch_with_care(gpu, launch);
-    gpu->base.last_ticket++;
-    return 0;
+    const struct gpu_arguments *arguments = &launch->program->arguments;
+
+    for (const struct gpu_use *use = arguments->uses; use != arguments->uses_end; use++) {
+        const struct drv_buffer *buffer = launch->bindings[use->slot]->buffer;
+        if ((buffer->needs_care & use->access) && !is_captured(gpu, launch, use))
+            return true;
+    }
+    return false;
 }
 
-__attribute__((noinline)) static int prepare_and_launch(struct gpu *gpu,
-                                                        const struct drv_launch *launch)
+int gpu_launch_afresh(struct gpu *gpu, const struct drv_launch *launch)
 {
     const struct drv_program *program = launch->program;
+    struct gpu_stream *stream = &gpu->queue.stream;
+
     int error = gpu_program_has_domain(launch) ? 0 : gpu_program_set_domain(gpu, launch);
     if (error)
         return error;
+    if (program->whole.work == UINT64_MAX || needs_care(gpu, launch))
+        return program->grid.piece_count ? launch_with_care(gpu, launch)
+                                         : gpu_queue_issue_ticket(gpu);
 
-    if (program->grid.piece_count == 0)
-        return gpu_queue_issue_ticket(gpu);
-    if (program->whole.work == UINT64_MAX)
-        return launch_with_care(gpu, launch);
-    error = gpu_queue_reserve(gpu, program->whole.work, program->arguments.data_bytes);
-    return error ? error : launch_whole(gpu, launch);
-}
-
-int gpu_launch(struct drv_device *device, const struct drv_launch *launch)
-{
-    struct gpu *gpu = gpu_of(device);
-    const struct drv_program *program = launch->program;
-
-    if (LIKELY(gpu_stream_has_room(&gpu->queue.stream, program->whole.work,
-                                   program->arguments.data_bytes) &&
-               gpu_program_has_domain(launch)))
-        return launch_whole(gpu, launch);
-    return prepare_and_launch(gpu, launch);
+    if (!gpu_stream_has_room(stream, program->whole.work, program->arguments.data_bytes))
+        error = gpu_queue_reserve(gpu, program->whole.work, program->arguments.data_bytes);
+    if (error)
+        return error;
+    gpu_stream_launch(stream, launch, &program->whole);
+    gpu->base.last_ticket++;
+    return 0;
 }
 
 int gpu_timestamp(struct drv_device *device, struct drv_buffer *buffer, uint64_t offset)

@@ -6,7 +6,6 @@
 #include "pm4.h"
 
 enum {
-    GPU_WAIT_DWORDS = 2,
     GPU_MAX_BARRIER_DWORDS = 12,
     GPU_MAX_PREAMBLE_DWORDS = 64,
 };

@@ -117,7 +117,7 @@ int gpu_queue_open_bare(struct gpu *gpu)
     stream->data_end = stream->data + GPU_BATCH_DATA_BYTES;
     stream->data_bias = queue->data->memory.address - (uintptr_t)queue->data->memory.host;
     stream->work_left = gpu_work_budget(&gpu->card);
-    stream->epoch++;
+    stream->epoch = ++stream->last_serial;
     /* Other programs share the ring, and with it the registers. */
     gpu_stream_forget_registers(stream);
 

@@ -295,8 +295,7 @@ static bool write_packets(struct gpu *gpu, struct drv_recording *recording, stru
     }
     /* Programs remember the arguments of one launch, which is about to be ours. */
     gpu->queue.stream.program = NULL;
-    stream->epoch = gpu->queue.stream.epoch + 1;
-    gpu->queue.stream.epoch += 2;
+    stream->epoch = ++gpu->queue.stream.last_serial;
     for (struct recorded_launch *entry = recording->entries; entry; entry = entry->next) {
         if (!write_entry(writer, entry))
             return false;

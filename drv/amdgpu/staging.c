@@ -106,7 +106,7 @@ int gpu_buffer_map(struct drv_device *device, struct drv_buffer *buffer, void **
 
     /* Before sleeping, so that what other threads queue meanwhile goes to the mirror. */
     buffer->mapped = true;
-    buffer->capture.epoch = 0;
+    buffer->capture.serial = 0;
     set_current(buffer, buffer->mirror ? GPU_MIRROR_CURRENT : GPU_BOTH_CURRENT);
 
     const struct drv_buffer *side = buffer->mirror ? buffer->mirror : buffer;

@@ -1,6 +1,6 @@
 #include "stream.h"
 
-#include "stream_launch.h"
+#include "descriptor.h"
 
 /* In word 1 of the scratch descriptor, up to gfx10.3. */
 #define SCRATCH_SWIZZLE_ENABLE UINT32_C(0x80000000)
@@ -36,11 +36,6 @@ void gpu_stream_flush_caches(struct gpu_stream *stream)
         gpu_emit_barrier(stream->cursor, stream->card, stream->card->facts->invalidate_all);
     stream->idle_step = stream->step;
     stream->visible_step = stream->step;
-}
-
-void gpu_stream_order(struct gpu_stream *stream, struct gpu_dependences dependences)
-{
-    stream->cursor = gpu_launch_order(stream, stream->cursor, dependences);
 }
 
 /* ---- Program state ---- */
@@ -106,7 +101,7 @@ static uint32_t *select_program(uint32_t *out, struct gpu_stream *stream,
     return out;
 }
 
-/* ---- The rarer turns of a launch ---- */
+/* ---- Arguments ---- */
 
 static uint32_t *emit_runs(uint32_t *out, const uint32_t *words, uint32_t send)
 {
@@ -126,15 +121,102 @@ static uint32_t *emit_runs(uint32_t *out, const uint32_t *words, uint32_t send)
     return out;
 }
 
-uint32_t *gpu_launch_emit_anew(uint32_t *out, struct gpu_stream *stream,
-                               struct drv_program *program, uint32_t changed)
+/* Each of these returns bits for `changed`. */
+
+static uint32_t take_binding(struct gpu_arguments *arguments, struct gpu_use *use,
+                             const struct drv_binding *binding)
+{
+    use->capture_serial = 0;
+    if (binding->layout == use->source.layout)
+        return gpu_source_take_address(&use->source, binding->words[GPU_DESCRIPTOR_ADDRESS_LOW]);
+    return gpu_arguments_take(arguments, &use->source, binding->words, binding->layout);
+}
+
+uint32_t gpu_stream_take_constants(struct gpu_stream *stream, struct gpu_arguments *arguments,
+                                   struct gpu_use *use, const struct drv_binding *binding)
+{
+    struct drv_buffer *buffer = binding->buffer;
+    uint32_t bytes = gpu_constant_bytes(use, binding);
+
+    if (!gpu_stream_has_capture(stream, binding) || buffer->capture.bytes < bytes)
+        buffer->capture = (struct gpu_capture){
+            /* The CPU may change a mapped buffer without telling us. */
+            .serial = buffer->mapped ? 0 : ++stream->last_serial,
+            .last_write = buffer->usage->last_write,
+            .offset = binding->offset,
+            .address =
+                gpu_stream_add_data(stream, buffer->readable->memory.host + binding->offset, bytes),
+            .bytes = bytes,
+        };
+    use->capture_serial = buffer->capture.serial;
+
+    /* A capture's layout is its length and the high half of its address. No binding's is so high.
+     */
+    uint64_t address = buffer->capture.address;
+    uint64_t layout = ~(address | UINT32_MAX) | bytes;
+    if (layout == use->source.layout)
+        return gpu_source_take_address(&use->source, low_half(address));
+
+    uint32_t descriptor[ABI_DESCRIPTOR_WORDS];
+    memcpy(descriptor, &binding->words[ABI_BINDING_RAW], sizeof(descriptor));
+    descriptor[GPU_DESCRIPTOR_ADDRESS_LOW] = low_half(address);
+    descriptor[GPU_DESCRIPTOR_ADDRESS_HIGH] = high_half(address);
+    descriptor[GPU_DESCRIPTOR_RECORDS] = bytes;
+    return gpu_arguments_take(arguments, &use->source, descriptor, layout);
+}
+
+static uint32_t write_table(struct gpu_stream *stream, struct gpu_arguments *arguments)
+{
+    uint64_t address = gpu_stream_add_table(stream, arguments);
+    uint64_t layout = gpu_table_layout(address);
+
+    arguments->table_epoch = stream->epoch;
+    if (layout == arguments->table.layout)
+        return gpu_source_take_address(&arguments->table, low_half(address));
+    return gpu_arguments_take(arguments, &arguments->table,
+                              (const uint32_t[]){ low_half(address), high_half(address) }, layout);
+}
+
+/* ---- Launches ---- */
+
+/* Takes the bindings' words, writes the barrier, and makes the launch the stream's next step. */
+static void take_step(struct gpu_stream *stream, const struct drv_launch *launch)
+{
+    struct gpu_arguments *arguments = &launch->program->arguments;
+    struct gpu_dependences after = { 0 };
+
+    for (struct gpu_use *use = arguments->uses; use != arguments->uses_end; use++) {
+        const struct drv_binding *binding = launch->bindings[use->slot];
+        if (use >= arguments->constants && gpu_stream_can_capture(stream, binding->buffer)) {
+            arguments->changed |= gpu_stream_take_constants(stream, arguments, use, binding);
+            use->stamp = &stream->step;
+            continue;
+        }
+
+        struct gpu_usage *usage = binding->buffer->usage;
+        after.written = max_u64(after.written, usage->last_write);
+        use->stamp = &usage->last_read;
+        if (use->access & ABI_WRITE) {
+            after.read = max_u64(after.read, usage->last_read);
+            use->stamp = &usage->last_write;
+        }
+        arguments->changed |= take_binding(arguments, use, binding);
+    }
+
+    gpu_stream_order(stream, after);
+    gpu_stream_stamp(stream, arguments->uses, arguments->uses_end);
+}
+
+static uint32_t *emit_arguments(uint32_t *out, struct gpu_stream *stream,
+                                struct drv_program *program)
 {
     struct gpu_arguments *arguments = &program->arguments;
+    uint32_t changed = arguments->changed;
     bool has_old_table = arguments->table_bytes && arguments->table_epoch != stream->epoch;
 
+    arguments->changed = 0;
     if (has_old_table || (changed & GPU_CHANGED_TABLE))
-        changed |= gpu_launch_write_table(stream, arguments);
-    arguments->table_epoch = stream->epoch;
+        changed |= write_table(stream, arguments);
     if (stream->program != program) {
         out = select_program(out, stream, program);
         changed = UINT32_MAX;
@@ -142,17 +224,11 @@ uint32_t *gpu_launch_emit_anew(uint32_t *out, struct gpu_stream *stream,
     return emit_runs(out, arguments->words, changed & arguments->register_mask);
 }
 
-uint32_t gpu_launch_take_constants(struct gpu_arguments *arguments, struct gpu_use *use,
-                                   const struct drv_binding *binding, uint64_t layout)
+void gpu_stream_launch(struct gpu_stream *stream, const struct drv_launch *launch,
+                       const struct gpu_piece *piece)
 {
-    uint64_t address = binding->buffer->capture.address;
-    uint32_t descriptor[ABI_DESCRIPTOR_WORDS];
-
-    memcpy(descriptor, &binding->words[ABI_BINDING_RAW], sizeof(descriptor));
-    descriptor[GPU_DESCRIPTOR_ADDRESS_LOW] = low_half(address);
-    descriptor[GPU_DESCRIPTOR_ADDRESS_HIGH] = high_half(address);
-    descriptor[GPU_DESCRIPTOR_RECORDS] = gpu_constant_bytes(use, binding);
-    return gpu_arguments_take(arguments, &use->source, descriptor, layout);
+    take_step(stream, launch);
+    gpu_stream_dispatch(stream, emit_arguments(stream->cursor, stream, launch->program), piece);
 }
 
 void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch,
@@ -164,7 +240,7 @@ void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch
         gpu_stream_wait(stream);
     if (start[0] || start[1] || start[2])
         stream->cursor = PM4_SET_SH(stream->cursor, COMPUTE_START_X, start[0], start[1], start[2]);
-    gpu_launch_write(stream, launch, piece, true);
+    gpu_stream_launch(stream, launch, piece);
     if (launch->program->runs_alone)
         gpu_stream_wait(stream);
 }

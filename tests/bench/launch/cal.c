@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <recal.h>
+#include <stdbool.h>
 
 #define CHECK(call) \
     (LIKELY((call) == CAL_RESULT_OK) ? (void)0 : bench_fail(#call, calGetErrorString()))
@@ -9,7 +10,14 @@
 #define DECLARE_INPUT \
     "dcl_resource_id(0)_type(1d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)\n"
 
-/* Each scales its input by a constant. */
+static const char doubling_il[] =
+    "il_cs_2_0\n"
+    "dcl_num_thread_per_group 64\n" DECLARE_INPUT "load_resource(0) r0, vAbsTidFlat.x000\n"
+    "add r0, r0, r0\n"
+    "mov g[vAbsTidFlat.x], r0\n"
+    "end\n";
+
+/* These two scale their input by a constant. */
 static const char compute_il[] = "il_cs_2_0\n"
                                  "dcl_num_thread_per_group 64\n" DECLARE_INPUT "dcl_cb cb0[1]\n"
                                  "load_resource(0) r0, vAbsTidFlat.x000\n"
@@ -37,7 +45,9 @@ static CALresource constants;
 static CALmem constants_mem;
 static CALmem mems[CHAIN_LENGTH + 1];
 static uint32_t resource_count;
-static struct kernel compute;
+static struct kernel doubling;
+static struct kernel scaling;
+static struct kernel compute; /* One of the two above. */
 static struct kernel pixel;
 static CALprogramGrid grid = { .gridBlock = { ELEMENTS, 1, 1 }, .gridSize = { 1, 1, 1 } };
 static RECALrecording recording;
@@ -82,11 +92,17 @@ static struct kernel load(const char *il, const char *output)
     CHECK(calModuleGetEntry(&kernel.func, context, module, "main"));
     CHECK(calModuleGetName(&kernel.input, context, module, "i0"));
     CHECK(calModuleGetName(&kernel.output, context, module, output));
-    CHECK(calModuleGetName(&constants_name, context, module, "cb0"));
-    CHECK(calCtxSetMem(context, constants_name, constants_mem));
+    if (calModuleGetName(&constants_name, context, module, "cb0") == CAL_RESULT_OK)
+        CHECK(calCtxSetMem(context, constants_name, constants_mem));
     CHECK(calCtxSetMem(context, kernel.input, mems[0]));
     CHECK(calCtxSetMem(context, kernel.output, mems[1]));
     return kernel;
+}
+
+static void choose_kernel(uint32_t with_constants)
+{
+    compute = with_constants ? scaling : doubling;
+    grid.func = compute.func;
 }
 
 static void finish(void)
@@ -123,6 +139,15 @@ static void dependent_pixels(void)
         CHECK(calCtxSetMem(context, pixel.input, mems[i % 2]));
         CHECK(calCtxSetMem(context, pixel.output, mems[1 - i % 2]));
         CHECK(calCtxRunProgram(&event, context, pixel.func, &domain));
+    }
+    finish();
+}
+
+static void dependent_on_two_kernels(void)
+{
+    for (uint32_t i = 0; i < CHAIN_LENGTH; i++) {
+        choose_kernel(i % 2);
+        launch_between(mems[i % 2], mems[1 - i % 2]);
     }
     finish();
 }
@@ -175,7 +200,9 @@ static void replay_and_wait(void)
 int main(int argc, char **argv)
 {
     static const struct bench_case cases[] = {
-        { "dependent", CHAIN_LENGTH, dependent, NULL, 0 },
+        { "dependent-no-constants", CHAIN_LENGTH, dependent, choose_kernel, false },
+        { "dependent", CHAIN_LENGTH, dependent, choose_kernel, true },
+        { "dependent-two-kernels", CHAIN_LENGTH, dependent_on_two_kernels, NULL, 0 },
         { "dependent-pixel", CHAIN_LENGTH, dependent_pixels, NULL, 0 },
         { "new-constants", CHAIN_LENGTH, new_constants, NULL, 0 },
         { "launch-wait", ROUND_TRIPS, launch_and_wait, NULL, 0 },
@@ -192,9 +219,10 @@ int main(int argc, char **argv)
     CHECK(calCtxCreate(&context, device));
     constants_mem = allocate(&constants);
     have_resources(10);
-    compute = load(compute_il, "g[]");
+    doubling = load(doubling_il, "g[]");
+    scaling = load(compute_il, "g[]");
     pixel = load(pixel_il, "o0");
-    grid.func = compute.func;
+    choose_kernel(true);
 
     int status = bench_main(argc, argv, cases, ARRAY_LEN(cases));
     CHECK(calShutdown());
