@@ -95,7 +95,8 @@ static bool parse_nodes(const char *list, struct sim_settings *settings)
 {
     if (strcmp(list, "none") == 0)
         return true;
-    char *copy = strcpy(tool_alloc(strlen(list) + 1, 1), list);
+    size_t size = strlen(list) + 1;
+    char *copy = memcpy(tool_alloc(size, 1), list, size);
     char *rest = copy;
     bool valid = true;
     while (valid && rest && settings->node_count < SIM_MAX_NODES)

@@ -134,6 +134,20 @@ static struct sim_session *add_session(struct tree *tree)
     return session == MAP_FAILED ? NULL : session;
 }
 
+/* Returns 0 or an errno. */
+static int fill(struct sim_machine *machine, const struct sim_settings *settings)
+{
+    struct tree tree = { .root = open(machine->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
+    machine->session = NULL;
+    if (tree.root < 0)
+        return errno;
+    for (uint32_t i = 0; i < settings->node_count; i++)
+        add_card(&tree, &settings->nodes[i], i);
+    machine->session = add_session(&tree);
+    close(tree.root);
+    return tree.error;
+}
+
 bool sim_machine_create(struct sim_machine *machine, const struct sim_settings *settings)
 {
     const char *temporary = getenv("TMPDIR");
@@ -144,14 +158,9 @@ bool sim_machine_create(struct sim_machine *machine, const struct sim_settings *
         tool_complain("cannot make a folder in %s: %s", temporary, strerror(errno));
         return false;
     }
-    struct tree tree = { .root = open(machine->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
-    note(&tree, tree.root >= 0);
-    for (uint32_t i = 0; i < settings->node_count; i++)
-        add_card(&tree, &settings->nodes[i], i);
-    machine->session = add_session(&tree);
-    close(tree.root);
-    if (tree.error || !machine->session) {
-        tool_complain("cannot fill %s: %s", machine->root, strerror(tree.error));
+    int error = fill(machine, settings);
+    if (error || !machine->session) {
+        tool_complain("cannot fill %s: %s", machine->root, strerror(error));
         sim_machine_destroy(machine);
         return false;
     }

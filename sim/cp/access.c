@@ -11,7 +11,8 @@
 
 enum {
     DWORD_BYTES = sizeof(uint32_t),
-    PAGE_DWORDS = GPU_PAGE_BYTES / DWORD_BYTES
+    PAGE_DWORDS = GPU_PAGE_BYTES / DWORD_BYTES,
+    MASK_BITS = 32
 };
 
 struct use {
@@ -39,6 +40,10 @@ struct page_history {
     uint32_t last_used;
     uint64_t saved_for_job;
     const uint32_t *saved; /* What the page held when that job was submitted. */
+    /* A bit for each dword that one operation has read whole. Kernels read the same data often. */
+    stamp reader;
+    enum route reader_route;
+    uint32_t already_read[PAGE_DWORDS / MASK_BITS];
     struct dword_history dwords[PAGE_DWORDS];
 };
 
@@ -207,6 +212,12 @@ static bool notice_cpu(const struct visit *visit, struct dword_history *dword, u
     return true;
 }
 
+static struct use use_of(enum agent agent, enum route route, uint32_t bytes, bool flag)
+{
+    /* The masks are the widths of the fields. */
+    return (struct use){ agent & BITS(2, 0), route & BITS(2, 0), bytes & BITS(3, 0), flag };
+}
+
 static bool visit_read(const struct visit *visit, struct dword_history *dword, uint32_t bytes)
 {
     const struct order *order = &visit->cp->order;
@@ -231,8 +242,7 @@ static bool visit_read(const struct visit *visit, struct dword_history *dword, u
     bool after_open_read = again ? use->flag
                                  : (use->bytes & bytes) && use->agent == AGENT_SHADER &&
                                        !follows(visit, AGENT_SHADER, dword->read, false);
-    *use = (struct use){ access.agent & 7, access.route & 7,
-                         (bytes | (again ? use->bytes : 0U)) & 15, after_open_read };
+    *use = use_of(access.agent, access.route, bytes | (again ? use->bytes : 0U), after_open_read);
     dword->read = order->now;
     return true;
 }
@@ -259,8 +269,7 @@ static bool visit_write(const struct visit *visit, struct dword_history *dword, 
             return false;
     }
     enum route route = visit->uncached ? ROUTE_MEMORY : access.route;
-    dword->write_use = (struct use){ access.agent & 7, route & 7,
-                                     (bytes | (again ? write.bytes : 0U)) & 15, atomic };
+    dword->write_use = use_of(access.agent, route, bytes | (again ? write.bytes : 0U), atomic);
     dword->written = order->now;
     return true;
 }
@@ -294,6 +303,43 @@ static void add_to_window(struct cp *cp, struct page_history *page, uint32_t fir
     page->last_used = (uint32_t)greater(page->last_used, last);
 }
 
+/* Marks dwords as read by the current operation. True if they all had been. */
+static bool is_repeated_read(const struct cp *cp, struct page_history *page, enum route route,
+                             uint32_t first, uint32_t last)
+{
+    if (page->reader != cp->order.now || page->reader_route != route) {
+        page->reader = cp->order.now;
+        page->reader_route = route;
+        memset(page->already_read, 0, sizeof(page->already_read));
+    }
+    uint32_t new_dwords = 0;
+    for (uint32_t word = first / MASK_BITS; word <= last / MASK_BITS; word++) {
+        uint32_t mask = BITS(word == last / MASK_BITS ? last % MASK_BITS : MASK_BITS - 1,
+                             word == first / MASK_BITS ? first % MASK_BITS : 0);
+        new_dwords |= mask & ~page->already_read[word];
+        page->already_read[word] |= mask;
+    }
+    return !new_dwords;
+}
+
+/* `start` and `end` are the offsets in the page of the first and the last byte. */
+static bool visit_bytes(struct visit *visit, uint32_t start, uint32_t end)
+{
+    uint32_t last = end / DWORD_BYTES;
+    uint32_t bytes = BITS(DWORD_BYTES - 1, start % DWORD_BYTES);
+    for (visit->index = start / DWORD_BYTES; visit->index <= last; visit->index++) {
+        struct dword_history *dword = &visit->page->dwords[visit->index];
+        if (visit->index == last)
+            bytes &= BITS(end % DWORD_BYTES, 0);
+        if ((visit->access.kind & ISA_READ) && !visit_read(visit, dword, bytes))
+            return false;
+        if ((visit->access.kind & ISA_WRITE) && !visit_write(visit, dword, bytes))
+            return false;
+        bytes = BITS(DWORD_BYTES - 1, 0);
+    }
+    return true;
+}
+
 void *access_span(struct cp *cp, uint64_t address, uint32_t size, struct access access, char *why)
 {
     const struct mapping *mapping = access_mapping(cp, address, access, why);
@@ -308,26 +354,24 @@ void *access_span(struct cp *cp, uint64_t address, uint32_t size, struct access 
         return NULL;
     }
     uint32_t start = (uint32_t)(address % GPU_PAGE_BYTES);
-    uint32_t last = (start + size - 1) / DWORD_BYTES;
+    uint32_t end = start + size - 1;
+    if (access.kind == ISA_READ && (start | size) % DWORD_BYTES == 0 &&
+        is_repeated_read(cp, page, access.route, start / DWORD_BYTES, end / DWORD_BYTES))
+        return host;
     page->bytes = host - start;
     page->address = address - start;
-    add_to_window(cp, page, start / DWORD_BYTES, last);
+    add_to_window(cp, page, start / DWORD_BYTES, end / DWORD_BYTES);
 
     bool uncached = (mapping->flags & AMDGPU_VM_MTYPE_MASK) == AMDGPU_VM_MTYPE_UC;
-    struct visit visit = { cp,       access, caches_on_route(cp, access.route, uncached),
-                           uncached, page,   start / DWORD_BYTES,
-                           why };
-    for (uint32_t bytes = BITS(DWORD_BYTES - 1, start % DWORD_BYTES); visit.index <= last;
-         visit.index++, bytes = BITS(DWORD_BYTES - 1, 0)) {
-        struct dword_history *dword = &page->dwords[visit.index];
-        if (visit.index == last)
-            bytes &= BITS((start + size - 1) % DWORD_BYTES, 0);
-        if ((access.kind & ISA_READ) && !visit_read(&visit, dword, bytes))
-            return NULL;
-        if ((access.kind & ISA_WRITE) && !visit_write(&visit, dword, bytes))
-            return NULL;
-    }
-    return host;
+    struct visit visit = {
+        .cp = cp,
+        .access = access,
+        .caches = caches_on_route(cp, access.route, uncached),
+        .uncached = uncached,
+        .page = page,
+        .why = why,
+    };
+    return visit_bytes(&visit, start, end) ? host : NULL;
 }
 
 bool access_begin_job(struct cp *cp)

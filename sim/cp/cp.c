@@ -284,6 +284,6 @@ struct cp *cp_create(const struct sim_chip *chip)
 void cp_destroy(struct cp *cp)
 {
     if (cp)
-        emulator_destroy(cp);
+        cp_rest(cp);
     free(cp);
 }

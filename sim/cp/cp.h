@@ -30,7 +30,10 @@ struct cp_job {
 
 /* NULL if memory is short. */
 struct cp *cp_create(const struct sim_chip *chip);
+/* Its history is kept in the buffers that it has used, so it must outlive their last job. */
 void cp_destroy(struct cp *cp);
+/* Gives up the shader emulator until it is next needed, and adds its counts to the session. */
+void cp_rest(struct cp *cp);
 
 /* At submission: remembers the commands and arguments. False if memory is short. */
 bool cp_take_snapshot(const struct sim_chip *chip, struct cp_job *job);

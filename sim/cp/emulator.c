@@ -74,10 +74,11 @@ static void count_instruction(void *context, const char *mnemonic, uint64_t coun
     report_instruction(mnemonic, count);
 }
 
-void emulator_destroy(struct cp *cp)
+void cp_rest(struct cp *cp)
 {
     if (!cp->emulator)
         return;
     isa->visit_counts(cp->emulator, count_instruction, NULL);
     isa->destroy(cp->emulator);
+    cp->emulator = NULL;
 }

@@ -187,8 +187,6 @@ packet_handler run_dispatch_direct, run_dispatch_indirect, run_set_base;
 
 void emulator_load(void);
 bool emulator_run(struct cp *cp, const uint32_t size[3], uint32_t initiator);
-/* Adds its counts to the session. */
-void emulator_destroy(struct cp *cp);
 
 /* ---- barriers.c ---- */
 

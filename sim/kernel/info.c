@@ -46,9 +46,10 @@ static const struct {
 
 static void copy_text(char *to, __kernel_size_t *length, const char *text)
 {
-    if (to)
-        memcpy(to, text, lesser(*length, strlen(text)));
-    *length = strlen(text);
+    size_t size = strlen(text);
+    for (size_t i = 0; to && i < lesser(*length, size); i++)
+        to[i] = text[i];
+    *length = size;
 }
 
 int ioctl_version(const struct call *call, void *argument)

@@ -143,6 +143,10 @@ static void destroy_file(struct drm_file *file)
     handles_clear(&file->buffers, release_buffer);
     space_release(file->space);
     free(file);
+    if (!gpu->files && !gpu->has_worker) {
+        cp_destroy(gpu->cp);
+        gpu->cp = NULL;
+    }
 }
 
 void node_release(struct drm_file *file)

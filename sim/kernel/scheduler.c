@@ -151,8 +151,8 @@ static void *work(void *argument)
         free(job);
         pthread_cond_broadcast(&gpu->changed);
     }
-    cp_destroy(gpu->cp);
-    gpu->cp = NULL;
+    if (gpu->cp)
+        cp_rest(gpu->cp);
     gpu->has_worker = false;
     pthread_mutex_unlock(&gpu->lock);
     return NULL;

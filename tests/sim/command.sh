@@ -38,6 +38,7 @@ json_holds '.submits == 2 and .dispatches == 2 and .instructions.s_endpgm == 2 a
     cat stats.json
 expect 86 'saw 1 violation' "$recal" sim -- sh -c '"$@" unlisted:a; true' sh "${probe_command[@]}"
 passes gfx1030 child_leaves
+expect 0 'the exit handler ran to its end' probe gfx1030 works_while_exiting
 counts '.waits == 1 and .dispatches == 2' gfx1030 read_after_write
 counts '.submits == 40 and .dwords == 320 and .dispatches == 0' 'gfx1030 --null' user_fences
 

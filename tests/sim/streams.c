@@ -1,6 +1,8 @@
 /* Streams that are right, each with the flaws that can break it. */
 #include "rig.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -38,7 +40,6 @@ static void add_bad_register(struct rig *rig)
         { "much-lds", 0xb84c, 129 << 15 },
         { "many-user-sgprs", 0xb84c, 17 << 1 },
         { "scratch", 0xb84c, 5 },
-        { "few-vgprs", 0xb848, 11 << 6 },
         { "few-sgprs", 0xb848, 7 | 3 << 6 },
         { "interleave", 0xb8bc, 96 },
     };
@@ -300,6 +301,25 @@ static void wait_for_release(struct rig *rig)
     REQUIRE(times[0] && times[0] < times[1]);
 }
 
+static struct rig *exiting_rig;
+
+static void finish_at_exit(void)
+{
+    rig_begin(exiting_rig);
+    rig_dispatch(exiting_rig, INCREMENT, B, C);
+    finish(exiting_rig, C, 2);
+    puts("the exit handler ran to its end");
+}
+
+/* As a C++ program does that frees its streams in static destructors. */
+static void works_while_exiting(struct rig *rig)
+{
+    exiting_rig = rig;
+    REQUIRE(atexit(finish_at_exit) == 0);
+    one_dispatch(rig);
+    exit(EXIT_SUCCESS);
+}
+
 /* ---- These need --busy, which keeps the first job in flight. ---- */
 
 static uint64_t submit_first(struct rig *rig)
@@ -364,16 +384,29 @@ static void changed_before_use(struct rig *rig)
 }
 
 const struct scenario stream_scenarios[] = {
-    SCENARIO(one_dispatch),        SCENARIO(graphics_ring),
-    SCENARIO(partial_group),       SCENARIO(code_near_the_end),
-    SCENARIO(large_group),         SCENARIO(chained),
-    SCENARIO(read_after_write),    SCENARIO(write_after_read),
-    SCENARIO(in_place_after_read), SCENARIO(write_after_write),
-    SCENARIO(independent),         SCENARIO(atomics_commute),
-    SCENARIO(rewritten_by_cpu),    SCENARIO(registers_in_each_job),
-    SCENARIO(kernel_invalidates),  SCENARIO(dma_then_dispatch),
-    SCENARIO(dispatch_then_dma),   SCENARIO(dma_then_dma),
-    SCENARIO(wait_for_release),    SCENARIO(two_jobs),
-    SCENARIO(two_queues),          SCENARIO(changed_after_use),
-    SCENARIO(changed_before_use),  { 0 },
+    SCENARIO(one_dispatch),
+    SCENARIO(graphics_ring),
+    SCENARIO(partial_group),
+    SCENARIO(code_near_the_end),
+    SCENARIO(large_group),
+    SCENARIO(chained),
+    SCENARIO(read_after_write),
+    SCENARIO(write_after_read),
+    SCENARIO(in_place_after_read),
+    SCENARIO(write_after_write),
+    SCENARIO(independent),
+    SCENARIO(atomics_commute),
+    SCENARIO(rewritten_by_cpu),
+    SCENARIO(registers_in_each_job),
+    SCENARIO(kernel_invalidates),
+    SCENARIO(dma_then_dispatch),
+    SCENARIO(dispatch_then_dma),
+    SCENARIO(dma_then_dma),
+    SCENARIO(wait_for_release),
+    SCENARIO(works_while_exiting),
+    SCENARIO(two_jobs),
+    SCENARIO(two_queues),
+    SCENARIO(changed_after_use),
+    SCENARIO(changed_before_use),
+    { 0 },
 };

@@ -110,7 +110,7 @@ fires gfx1030 dispatch_then_dma no-sync 'the fence does not wait for CP DMA'
 fires gfx1030 dispatch_then_dma around 'L2 has not been written back'
 fires gfx1201 dispatch_then_dma barrier:l2 'L2 has not been written back'
 
-# ---- Jobs in flight. A flawed run ends at its violation, but only after the first job's time. ----
+# ---- Jobs in flight. The probe has a second to do its harm, even on a loaded machine. ----
 busy='gfx1030 --busy 1000'
 for scenario in two_jobs two_queues changed_after_use changed_before_use; do
     passes 'gfx1030 --busy 50' $scenario
