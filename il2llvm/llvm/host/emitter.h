@@ -33,6 +33,7 @@ struct guess {
     LLVMValueRef spread;
     uint32_t step;
     bool has_half;
+    bool is_scaled; /* The spread has been multiplied by something that is not constant. */
 };
 
 struct value {
@@ -91,6 +92,7 @@ struct emitter {
     LLVMValueRef own_descriptor; /* For LDS and private arrays. */
     LLVMValueRef zeros;
     const struct scalar_instruction *last_prefetched;
+    uint32_t prefetched_loads;
     LLVMValueRef records;        /* See tiles.h. */
     LLVMValueRef recorded_bytes; /* Its address. */
 };
@@ -154,6 +156,9 @@ LLVMBasicBlockRef host_block(struct emitter *e);
 void host_enter(struct emitter *e, LLVMBasicBlockRef block);
 void host_branch_likely(struct emitter *e, LLVMValueRef condition, LLVMBasicBlockRef usually,
                         LLVMBasicBlockRef seldom);
+/* A phi. The second way in may be added later: `second` is then NULL. */
+LLVMValueRef host_merge(struct emitter *e, LLVMValueRef first, LLVMBasicBlockRef first_origin,
+                        LLVMValueRef second, LLVMBasicBlockRef second_origin);
 /* Builds at the end of a prologue from now on. Returns the block to go back to. */
 LLVMBasicBlockRef host_visit(struct emitter *e, LLVMBasicBlockRef prologue);
 
@@ -207,11 +212,12 @@ LLVMValueRef host_multiply_add(struct emitter *e, LLVMValueRef a, LLVMValueRef b
 /* ---- guesses.c ---- */
 
 /* For a result that varies. */
-struct guess host_guess_result(struct emitter *e, const struct scalar_instruction *instruction);
+struct guess host_guess_result(struct emitter *e, const struct scalar_instruction *instruction,
+                               LLVMValueRef result);
 /* For any I32: at worst, the value itself is the spread. */
 struct guess host_guess(struct emitter *e, scalar_value value);
 
-/* ---- memory.c ---- */
+/* ---- memory.c and access.c ---- */
 
 void host_build_access(struct emitter *e, scalar_value at);
 /* The address of a word of a slot's binding. */
@@ -226,10 +232,15 @@ struct layout {
     bool is_volatile;
 };
 
+struct place {
+    LLVMValueRef address; /* Of lane 0. */
+    LLVMValueRef step;    /* If set, this I64 replaces the layout's step. */
+};
+
 /* `pairs` are words 0 and 1, and 2 and 3, as I64. What goes unused costs nothing. */
-void host_read_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+void host_read_lanes(struct emitter *e, struct layout layout, struct place place,
                      LLVMValueRef words[SCALAR_LANES], LLVMValueRef pairs[2]);
-void host_write_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+void host_write_lanes(struct emitter *e, struct layout layout, struct place place,
                       const LLVMValueRef words[SCALAR_LANES]);
 
 /* ---- services.c ---- */

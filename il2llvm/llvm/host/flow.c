@@ -96,8 +96,8 @@ static bool runs_untested(const struct emitter *e, uint32_t at)
         uint8_t op = code[i].op;
         if (op == SCALAR_GET || op == SCALAR_BREAK || op == SCALAR_CONSTANT || op == SCALAR_NOP)
             continue;
-        bool is_slow = op >= SCALAR_RCP && op <= SCALAR_COS_TURNS;
-        if ((op != SCALAR_SET && scalar_ops[op].class != SCALAR_ARITHMETIC) || is_slow ||
+
+        if ((op != SCALAR_SET && scalar_ops[op].class != SCALAR_ARITHMETIC) || plan_is_slow(op) ||
             ++cost > MAX_UNTESTED_ARM)
             return false;
     }

@@ -18,8 +18,10 @@ static const struct host_target targets[] = {
  * The scalar program is already optimised. instcombine is left out on purpose: it narrows masks to
  * vectors of bits, which processors without mask registers then pack and unpack in every block.
  */
-static const char passes[] =
-    "function(mem2reg,adce,early-cse<memssa>,simplifycfg,loop-mssa(licm),early-cse,adce,sink)";
+#define PASSES(hoisting) "function(mem2reg,adce,early-cse<memssa>,simplifycfg" hoisting ")"
+
+static const char usual_passes[] = PASSES(",loop-mssa(licm),early-cse,adce");
+static const char crowded_passes[] = PASSES("");
 
 static const struct host_target *find_target(const char *name)
 {
@@ -74,7 +76,7 @@ int host_generate(struct unit *unit, const struct scalar_program *program,
     if (!error)
         error = host_build_kernel(unit, target, &plan, &state);
     if (!error)
-        error = unit_optimise(unit, passes);
+        error = unit_optimise(unit, plan.is_crowded ? crowded_passes : usual_passes);
     if (error)
         return error;
     if (request->output != BACKEND_KERNEL)

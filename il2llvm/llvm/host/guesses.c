@@ -80,6 +80,7 @@ static struct guess guess_sum(struct emitter *e, const struct scalar_instruction
         .guard = both(e, a.guard, b.guard),
         .offset = LLVMBuildBinOp(e->builder, subtracts ? LLVMSub : LLVMAdd, a.offset, b.offset, ""),
         .spread = a.spread ? a.spread : b.spread,
+        .is_scaled = a.is_scaled || b.is_scaled,
         .step = subtracts ? a.step - b.step : a.step + b.step,
     };
 }
@@ -212,7 +213,8 @@ static struct guess guess_float(struct emitter *e, const struct scalar_instructi
                                                            : (struct guess){ 0 };
 }
 
-struct guess host_guess_result(struct emitter *e, const struct scalar_instruction *instruction)
+struct guess host_guess_result(struct emitter *e, const struct scalar_instruction *instruction,
+                               LLVMValueRef result)
 {
     const scalar_value *x = instruction->operands;
     size_t side = is_uniform(e, x[0]);
@@ -232,6 +234,9 @@ struct guess host_guess_result(struct emitter *e, const struct scalar_instructio
         if (instruction->type == SCALAR_BOOL)
             return (struct guess){ .guard =
                                        both(e, holds_for_all(e, x[0]), holds_for_all(e, x[1])) };
+        if (instruction->op == SCALAR_MUL && other->op != SCALAR_CONSTANT &&
+            is_uniform(e, x[!side]))
+            return (struct guess){ .offset = host_i32(e, 0), .spread = result, .is_scaled = true };
         if (other->op != SCALAR_CONSTANT || (instruction->op == SCALAR_SHL && side))
             return none;
         return guess_with_constant(e, instruction->op, host_guess(e, x[side]),

@@ -100,8 +100,7 @@ static struct counted_loop begin_loop(struct emitter *e, LLVMValueRef first)
     struct counted_loop loop = { .head = host_block(e) };
 
     host_enter(e, loop.head);
-    loop.counter = LLVMBuildPhi(e->builder, e->i32, "");
-    LLVMAddIncoming(loop.counter, &first, &before, 1);
+    loop.counter = host_merge(e, first, before, NULL, NULL);
     return loop;
 }
 

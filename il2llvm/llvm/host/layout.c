@@ -12,21 +12,36 @@ enum {
     MAX_PICKS = 2 * ABI_WAVE_LANES,
 };
 
-static LLVMValueRef read_piece(struct emitter *e, struct layout layout, LLVMTypeRef type,
-                               LLVMValueRef address, unsigned lane)
+static LLVMValueRef lane_address(struct emitter *e, struct layout layout, struct place place,
+                                 unsigned lane)
 {
-    LLVMValueRef load = host_load(e, type, host_offset(e, address, (uint64_t)lane * layout.step));
+    if (!place.step)
+        return host_offset(e, place.address, (uint64_t)lane * layout.step);
+
+    /* From every fourth lane, so that few multiples of the step need a register. */
+    LLVMValueRef address = place.address;
+    LLVMValueRef square = LLVMBuildMul(e->builder, place.step, host_i64(e, SQUARE), "");
+    LLVMValueRef rest = LLVMBuildMul(e->builder, place.step, host_i64(e, lane % SQUARE), "");
+    for (unsigned i = 0; i < lane / SQUARE; i++)
+        address = LLVMBuildGEP2(e->builder, e->i8, address, &square, 1, "");
+    return LLVMBuildGEP2(e->builder, e->i8, address, &rest, 1, "");
+}
+
+static LLVMValueRef read_piece(struct emitter *e, struct layout layout, LLVMTypeRef type,
+                               struct place place, unsigned lane)
+{
+    LLVMValueRef load = host_load(e, type, lane_address(e, layout, place, lane));
 
     LLVMSetVolatile(load, layout.is_volatile);
     return load;
 }
 
 static void write_piece(struct emitter *e, struct layout layout, LLVMValueRef value,
-                        LLVMValueRef address, unsigned lane)
+                        struct place place, unsigned lane)
 {
-    LLVMValueRef place = host_offset(e, address, (uint64_t)lane * layout.step);
+    LLVMValueRef address = lane_address(e, layout, place, lane);
 
-    LLVMSetVolatile(host_store(e, value, place), layout.is_volatile);
+    LLVMSetVolatile(host_store(e, value, address), layout.is_volatile);
 }
 
 /* `count` elements of a and then b, from `first` on at intervals of `step`. */
@@ -42,13 +57,13 @@ static LLVMValueRef take(struct emitter *e, LLVMValueRef a, LLVMValueRef b, unsi
 
 /* The item of lane `first`, and that of every `interval`th lane after it, in one vector. */
 static LLVMValueRef read_every(struct emitter *e, struct layout layout, LLVMTypeRef item,
-                               LLVMValueRef address, unsigned first, unsigned interval)
+                               struct place place, unsigned first, unsigned interval)
 {
     LLVMValueRef pieces[ABI_WAVE_LANES] = { 0 };
     size_t count = layout.lanes / interval;
 
     for (unsigned i = 0; i < count; i++)
-        pieces[i] = read_piece(e, layout, item, address, first + i * interval);
+        pieces[i] = read_piece(e, layout, item, place, first + i * interval);
     for (; count > 1; count /= 2) {
         for (size_t i = 0; i < count / 2; i++)
             pieces[i] =
@@ -83,62 +98,62 @@ static void transpose(struct emitter *e, const LLVMValueRef in[SQUARE], LLVMValu
     }
 }
 
-static void read_squares(struct emitter *e, struct layout layout, LLVMValueRef address,
+static void read_squares(struct emitter *e, struct layout layout, struct place place,
                          LLVMValueRef words[SCALAR_LANES], LLVMValueRef pairs[2])
 {
     LLVMValueRef rows[SQUARE];
 
     for (unsigned row = 0; row < SQUARE; row++)
-        rows[row] = read_every(e, layout, LLVMVectorType(e->i32, SQUARE), address, row, SQUARE);
+        rows[row] = read_every(e, layout, LLVMVectorType(e->i32, SQUARE), place, row, SQUARE);
     transpose(e, rows, words);
     if (layout.is_volatile)
         return;
 
     for (unsigned row = 0; row < 2; row++)
-        rows[row] = read_every(e, layout, LLVMVectorType(e->i64, 2), address, row, 2);
+        rows[row] = read_every(e, layout, LLVMVectorType(e->i64, 2), place, row, 2);
     for (unsigned half = 0; half < 2; half++)
         pairs[half] = unpack(e, rows[0], rows[1], half, 1, 2);
 }
 
 /* One integer of `type` from each lane. */
-static LLVMValueRef read_items(struct emitter *e, struct layout layout, LLVMValueRef address,
+static LLVMValueRef read_items(struct emitter *e, struct layout layout, struct place place,
                                LLVMTypeRef type)
 {
     LLVMTypeRef vector_type = LLVMVectorType(type, layout.lanes);
-    if (layout.step == layout.words * SCALAR_WORD_BYTES)
-        return read_piece(e, layout, vector_type, address, 0);
+    if (!place.step && layout.step == layout.words * SCALAR_WORD_BYTES)
+        return read_piece(e, layout, vector_type, place, 0);
 
     LLVMValueRef vector = LLVMGetPoison(vector_type);
     for (unsigned lane = 0; lane < layout.lanes; lane++)
         vector = LLVMBuildInsertElement(
-            e->builder, vector, read_piece(e, layout, type, address, lane), host_i32(e, lane), "");
+            e->builder, vector, read_piece(e, layout, type, place, lane), host_i32(e, lane), "");
     return vector;
 }
 
-void host_read_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+void host_read_lanes(struct emitter *e, struct layout layout, struct place place,
                      LLVMValueRef words[SCALAR_LANES], LLVMValueRef pairs[2])
 {
     pairs[0] = pairs[1] = NULL;
     if (layout.lanes == 1) {
         layout.step = SCALAR_WORD_BYTES;
         for (unsigned k = 0; k < layout.words; k++)
-            words[k] = read_piece(e, layout, e->i32, address, k);
+            words[k] = read_piece(e, layout, e->i32, place, k);
         for (unsigned k = 0; k + 1 < layout.words && !layout.is_volatile; k += 2)
-            pairs[k / 2] = read_piece(e, layout, e->i64, address, k);
+            pairs[k / 2] = read_piece(e, layout, e->i64, place, k);
     } else if (layout.words == 1) {
-        words[0] = read_items(e, layout, address, e->i32);
+        words[0] = read_items(e, layout, place, e->i32);
     } else if (layout.words == 2) {
-        pairs[0] = read_items(e, layout, address, e->i64);
+        pairs[0] = read_items(e, layout, place, e->i64);
         LLVMValueRef both =
             LLVMBuildBitCast(e->builder, pairs[0], LLVMVectorType(e->i32, 2 * layout.lanes), "");
         for (unsigned k = 0; k < 2; k++)
             words[k] = take(e, both, NULL, k, 2, layout.lanes);
     } else {
-        read_squares(e, layout, address, words, pairs);
+        read_squares(e, layout, place, words, pairs);
     }
 }
 
-static void write_squares(struct emitter *e, struct layout layout, LLVMValueRef address,
+static void write_squares(struct emitter *e, struct layout layout, struct place place,
                           const LLVMValueRef words[SCALAR_LANES])
 {
     LLVMValueRef rows[SQUARE];
@@ -146,27 +161,27 @@ static void write_squares(struct emitter *e, struct layout layout, LLVMValueRef 
     transpose(e, words, rows);
     for (unsigned lane = 0; lane < layout.lanes; lane++) {
         LLVMValueRef item = take(e, rows[lane % SQUARE], NULL, lane - lane % SQUARE, 1, SQUARE);
-        write_piece(e, layout, item, address, lane);
+        write_piece(e, layout, item, place, lane);
     }
 }
 
 /* Items of one or two words must lie side by side. */
-void host_write_lanes(struct emitter *e, struct layout layout, LLVMValueRef address,
+void host_write_lanes(struct emitter *e, struct layout layout, struct place place,
                       const LLVMValueRef words[SCALAR_LANES])
 {
     if (layout.lanes == 1) {
         layout.step = SCALAR_WORD_BYTES;
         for (unsigned k = 0; k < layout.words; k++)
-            write_piece(e, layout, words[k], address, k);
+            write_piece(e, layout, words[k], place, k);
     } else if (layout.words == 1) {
-        write_piece(e, layout, words[0], address, 0);
+        write_piece(e, layout, words[0], place, 0);
     } else if (layout.words == 2) {
         uint32_t picks[MAX_PICKS];
         for (unsigned i = 0; i < 2 * layout.lanes; i++)
             picks[i] = i % 2 * layout.lanes + i / 2;
-        write_piece(e, layout, host_shuffle(e, words[0], words[1], picks, 2 * layout.lanes),
-                    address, 0);
+        write_piece(e, layout, host_shuffle(e, words[0], words[1], picks, 2 * layout.lanes), place,
+                    0);
     } else {
-        write_squares(e, layout, address, words);
+        write_squares(e, layout, place, words);
     }
 }

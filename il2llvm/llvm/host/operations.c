@@ -226,6 +226,6 @@ void host_build_operation(struct emitter *e, scalar_value at)
     if (e->plan->has_doubles && instruction->type == SCALAR_F32 && can_underflow(op))
         result.built = flush(e, result.built);
     if (is_varying)
-        result.guess = host_guess_result(e, instruction);
+        result.guess = host_guess_result(e, instruction, result.built);
     host_define(e, at, result);
 }

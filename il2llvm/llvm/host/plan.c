@@ -12,6 +12,7 @@ enum {
     MAX_LENGTH_TO_UNROLL = 3000,
     /* An access or a transcendental, in units of one addition. */
     HEAVY_COST = 8,
+    MAX_UNCROWDED_ACCESSES = 320,
 };
 
 /* ---- Lockstep ---- */
@@ -129,17 +130,19 @@ static uint32_t register_pressure(const struct plan *plan, int32_t *births)
 static void survey(struct plan *plan)
 {
     const struct scalar_program *program = plan->program;
+    uint32_t accesses = 0;
     bool loops = false;
 
     for (uint32_t at = 1; at < program->length; at++) {
         const struct scalar_instruction *instruction = &program->code[at];
-        bool is_heavy = (instruction->op >= SCALAR_RCP && instruction->op <= SCALAR_COS_TURNS) ||
-                        (instruction->op >= SCALAR_LOAD && instruction->op <= SCALAR_ATOMIC &&
-                         instruction->op != SCALAR_PART);
-        plan->cost += is_heavy ? HEAVY_COST : 1;
+        uint8_t op = instruction->op;
+        bool is_access = op >= SCALAR_LOAD && op <= SCALAR_ATOMIC && op != SCALAR_PART;
+        plan->cost += is_access || plan_is_slow(op) ? HEAVY_COST : 1;
+        accesses += is_access && program->code[instruction->operands[0]].op != SCALAR_CONSTANT;
         plan->has_doubles |= instruction->type == SCALAR_F64;
         loops |= instruction->op == SCALAR_LOOP;
     }
+    plan->is_crowded = accesses > MAX_UNCROWDED_ACCESSES;
     if (loops)
         plan->cost = UINT32_MAX;
 }

@@ -62,6 +62,9 @@ struct plan {
     uint32_t packs;   /* In a group. */
     bool takes_turns; /* Packs give way to each other at barriers. */
     bool has_doubles;
+    /* It has so many accesses that LLVM's time, which grows with the square of their branches,
+     * would outweigh what bets gain. */
+    bool is_crowded;
     uint32_t cost; /* As in abi_host_state. */
 };
 
@@ -99,6 +102,12 @@ static inline bool plan_spans_barrier(const struct plan *plan, struct lifetime l
 static inline bool plan_spans_write(const struct plan *plan, struct lifetime lifetime)
 {
     return plan->instructions[lifetime.begin].writes != plan->instructions[lifetime.end].writes;
+}
+
+/* Reciprocals and transcendentals. */
+static inline bool plan_is_slow(uint8_t op)
+{
+    return op >= SCALAR_RCP && op <= SCALAR_COS_TURNS;
 }
 
 static inline bool plan_opens_region(uint8_t op)

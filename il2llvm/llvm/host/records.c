@@ -104,14 +104,6 @@ static bool add_terms(struct emitter *e, struct batch *batch, LLVMValueRef recor
     return has_zero_rule;
 }
 
-static LLVMValueRef phi_from(struct emitter *e, LLVMValueRef value, LLVMBasicBlockRef origin)
-{
-    LLVMValueRef phi = LLVMBuildPhi(e->builder, LLVMTypeOf(value), "");
-
-    LLVMAddIncoming(phi, &value, &origin, 1);
-    return phi;
-}
-
 static bool add_records(struct emitter *e, struct batch *batch, LLVMValueRef end, bool heeds_zeros)
 {
     LLVMBasicBlockRef before = LLVMGetInsertBlock(e->builder);
@@ -120,9 +112,9 @@ static bool add_records(struct emitter *e, struct batch *batch, LLVMValueRef end
     LLVMValueRef phis[TILE_MAX_SUMS_AT_ONCE];
 
     host_enter(e, head);
-    LLVMValueRef record = phi_from(e, e->records, before);
+    LLVMValueRef record = host_merge(e, e->records, before, NULL, NULL);
     for (uint32_t i = 0; i < batch->count; i++)
-        batch->totals[i] = phis[i] = phi_from(e, batch->totals[i], before);
+        batch->totals[i] = phis[i] = host_merge(e, batch->totals[i], before, NULL, NULL);
     bool has_zero_rule = add_terms(e, batch, record, heeds_zeros);
 
     LLVMValueRef next = host_offset(e, record, batch->tile->record_bytes);
@@ -155,10 +147,8 @@ static void repeat_if_nan(struct emitter *e, struct batch *batch, struct batch s
     add_records(e, &start, end, true);
     careful = LLVMGetInsertBlock(e->builder);
     host_enter(e, after);
-    for (uint32_t i = 0; i < batch->count; i++) {
-        batch->totals[i] = phi_from(e, batch->totals[i], quick);
-        LLVMAddIncoming(batch->totals[i], &start.totals[i], &careful, 1);
-    }
+    for (uint32_t i = 0; i < batch->count; i++)
+        batch->totals[i] = host_merge(e, batch->totals[i], quick, start.totals[i], careful);
 }
 
 static void update_sums(struct emitter *e, const struct tile *tile, LLVMValueRef end)
@@ -194,9 +184,8 @@ void host_close_tiled_loop(struct emitter *e, const struct tile *tile, const str
     LLVMBuildCondBr(e->builder, has_room, loop->repeat, update);
     LLVMPositionBuilderAtEnd(e->builder, loop->arm_end);
     host_enter(e, update);
-    LLVMValueRef goes_on = phi_from(e, arithmetic_constant(e->unit, SCALAR_BOOL, 0, true), last);
-    LLVMValueRef no = arithmetic_constant(e->unit, SCALAR_BOOL, 0, false);
-    LLVMAddIncoming(goes_on, &no, (LLVMBasicBlockRef[]){ loop->arm_end }, 1);
+    LLVMValueRef yes = arithmetic_constant(e->unit, SCALAR_BOOL, 0, true);
+    LLVMValueRef goes_on = host_merge(e, yes, last, LLVMConstNot(yes), loop->arm_end);
 
     bytes = host_load(e, e->i64, e->recorded_bytes);
     LLVMBuildCondBr(e->builder, LLVMBuildIsNotNull(e->builder, bytes, ""), some, updated);

@@ -127,6 +127,17 @@ void host_branch_likely(struct emitter *e, LLVMValueRef condition, LLVMBasicBloc
            ARRAY_LEN(fields));
 }
 
+LLVMValueRef host_merge(struct emitter *e, LLVMValueRef first, LLVMBasicBlockRef first_origin,
+                        LLVMValueRef second, LLVMBasicBlockRef second_origin)
+{
+    LLVMValueRef phi = LLVMBuildPhi(e->builder, LLVMTypeOf(first), "");
+
+    LLVMAddIncoming(phi, &first, &first_origin, 1);
+    if (second)
+        LLVMAddIncoming(phi, &second, &second_origin, 1);
+    return phi;
+}
+
 LLVMBasicBlockRef host_visit(struct emitter *e, LLVMBasicBlockRef prologue)
 {
     LLVMBasicBlockRef current = LLVMGetInsertBlock(e->builder);
