@@ -7,8 +7,8 @@
 
 #include <assert.h>
 #include <float.h>
+#include <limits.h>
 #include <math.h>
-#include <stdio.h>
 
 using namespace brook;
 

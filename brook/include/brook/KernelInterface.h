@@ -4,6 +4,9 @@
 
 #include "Stream.h"
 
+/* Programs that include only a generated header count on this. */
+#include <stdio.h>
+
 namespace brook
 {
 

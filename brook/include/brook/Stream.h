@@ -190,7 +190,7 @@ private:
     }
 };
 
-template <class T> class Stream : public StreamViews<Stream<T>>
+template <class T> class Stream : public StreamViews<Stream<T> >
 {
 public:
     /* `dimensions` has the width first. */
@@ -214,7 +214,7 @@ public:
     }
 
 private:
-    typedef StreamViews<Stream<T>> Base;
+    typedef StreamViews<Stream<T> > Base;
 
     static brook_stream *create(const Extents &size)
     {
