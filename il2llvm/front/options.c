@@ -271,7 +271,7 @@ static bool report_unknown_option(struct scanner *scanner, const struct il_mnemo
     const struct il_mnemonic *guess =
         il_mnemonic_suggest(word, (size_t)(scanner->at + length - word));
 
-    if (guess && guess != mnemonic)
+    if (guess && strlen(guess->name) > strlen(mnemonic->name))
         return MISTAKE(scanner, scanner->at - 1, "'%s' has no option '_%.*s'; did you mean '%s'?",
                        mnemonic->name, length, scanner->at, guess->name);
     return MISTAKE(scanner, scanner->at - 1, "'%s' has no option '_%.*s'", mnemonic->name, length,
