@@ -336,7 +336,11 @@ int il_lower(const struct il_program *source, const struct abi_variant *variant,
     free(lowering.array_variables);
     free(lowering.marks);
 
-    if (scalar_builder_finish(&lowering.builder, program) || scalar_optimise(program))
-        return FAIL(failure, -ENOMEM, "out of memory while compiling the kernel");
-    return 0;
+    error = scalar_builder_finish(&lowering.builder, program);
+    if (!error)
+        error = scalar_optimise(program);
+    if (error == -E2BIG)
+        return FAIL(failure, error, "the kernel expands past the limit of %d scalar operations",
+                    SCALAR_MAX_LENGTH);
+    return error ? FAIL(failure, error, "out of memory while compiling the kernel") : 0;
 }

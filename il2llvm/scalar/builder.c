@@ -33,6 +33,7 @@ struct scalar_range scalar_range_of(const struct scalar_builder *builder, scalar
 
 static scalar_value append(struct scalar_builder *builder, struct scalar_instruction instruction)
 {
+    builder->failed |= builder->code.count == SCALAR_MAX_LENGTH;
     if (builder->failed)
         return 0;
 
@@ -333,7 +334,7 @@ int scalar_builder_finish(struct scalar_builder *builder, struct scalar_program 
     if (builder->failed) {
         free(builder->code.items);
         free(builder->variable_types.items);
-        return -ENOMEM;
+        return builder->code.count == SCALAR_MAX_LENGTH ? -E2BIG : -ENOMEM;
     }
 
     free(program->code);

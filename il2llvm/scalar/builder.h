@@ -59,7 +59,8 @@ struct scalar_builder {
 
 void scalar_builder_start(struct scalar_builder *builder, const struct scalar_program *shape);
 
-/* Replaces the code and variables of `program`, or returns -ENOMEM. Releases the builder. */
+/* Replaces the code and variables of `program`, or returns -ENOMEM or -E2BIG. Releases the builder.
+ */
 int scalar_builder_finish(struct scalar_builder *builder, struct scalar_program *program);
 
 /* ---- Values ---- */

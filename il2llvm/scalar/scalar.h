@@ -209,6 +209,8 @@ enum scalar_fence {
 };
 
 enum {
+    /* About a gigabyte. A few kinds of IL statement become hundreds of instructions. */
+    SCALAR_MAX_LENGTH = 1 << 24,
     SCALAR_MAX_OPERANDS = 5,
     SCALAR_LANES = 4,
     SCALAR_ALL_LANES = 0xf,
@@ -255,7 +257,7 @@ static inline bool scalar_is_access(enum scalar_op op)
 bool scalar_reads_fixed_memory(const struct scalar_program *program,
                                const struct scalar_instruction *instruction);
 
-/* Rewrites the program as the top of this file describes. Returns 0 or -ENOMEM. */
+/* Rewrites the program as the top of this file describes. Returns 0, -ENOMEM or -E2BIG. */
 int scalar_optimise(struct scalar_program *program);
 
 /*

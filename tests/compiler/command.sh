@@ -1,0 +1,70 @@
+# recal compile, as a user runs it.
+source tests/support/checks.sh
+recal=$RECAL_BUILD/bin/recal
+
+cat >scale.il <<'END'
+il_cs_2_0
+dcl_num_thread_per_group 64
+dcl_cb cb0[1]
+mad_ieee g[vaTid.x], g[vaTid.x], cb0[0].x, cb0[0].y ; "il_cs" in a comment is not C
+end
+END
+cat >pasted.c <<'END'
+#include "il_cs.h"
+const char *name = "scale"; /* "il_ps" */
+const char *kernel =
+    "il_cs_2_0\n" // The "version".
+    "dcl_num_thread_per_group 64 ; a wavefront\n\
+mov g[vaTid.x], vaTid\n"
+    "end\n";
+const char *other = "nonsense";
+END
+cat >two.br <<'END'
+kernel void sum(float a<>, float b<>, out float c<>) { c = a + b; }
+kernel void root(float a<>, out float c<>) { c = sqrt(a); }
+END
+printf 'il_cs_2_0\ndcl_max_thread_per_group 256\nend\n' >open.il
+printf 'il_cs_2_0\ndcl_num_thread_per_group 64\nmvo r0, r1\nend\n' >wrong.il
+
+expect 0 '; 4: mad_ieee g[vaTid.x]' "$recal" compile scale.il
+expect 0 '.recal_target gfx803' "$recal" compile - --gpu gfx803 <scale.il
+expect 0 'define amdgpu_cs void' "$recal" compile scale.il --emit llvm
+[ "$(uname -m)" != x86_64 ] || expect 0 'x86_64' "$recal" compile scale.il --emit llvm --gpu x86-64-v3
+expect 0 '' "$recal" compile scale.il --emit check
+expect 0 '' "$recal" compile scale.il --emit object -o scale.o
+expect 0 'ELF' head -c 4 scale.o
+expect 0 '.recal_group_size 16, 8, 1' "$recal" compile open.il --group-size 16,8
+
+expect 0 'gfx900  gfx1201' "$recal" compile scale.il --emit stats --gpu gfx900,gfx1201
+json_holds '.gfx900 | .multiply_add == 4 and .vector_memory == 2 and .scalar_memory == 1 and
+            .waves_per_simd == 10 and .spilled_vgprs == 0' "$recal" compile scale.il --gpu gfx900 --json
+json_holds 'length > 40 and all(.instructions > 0)' "$recal" compile open.il --gpu all --json
+
+expect 0 '' "$recal" compile scale.il --emit image --gpu gfx900 -o one.image
+expect 0 '' "$recal" compile scale.il --emit image --gpu gfx900,gfx1100 -o two.image
+expect 0 '' test "$(wc -c <two.image)" -gt "$(wc -c <one.image)"
+
+expect 0 '' "$recal" compile scale.il --gpu gfx1100 -o scale.s
+json_holds '.gfx1100.multiply_add == 4' "$recal" compile scale.s --gpu gfx1100 --json
+expect 1 'is for gfx1100, not for gfx900' "$recal" compile scale.s --gpu gfx900
+
+expect 0 '; 3: mov g[vaTid.x], vaTid' "$recal" compile pasted.c
+expect 0 'v_sqrt_f32' "$recal" compile two.br --kernel root
+expect 1 'choose one with --kernel' "$recal" compile two.br
+expect 1 'absent' "$recal" compile two.br --kernel absent
+
+expect 1 'wrong.il:3:1: error:' "$recal" compile wrong.il --emit check
+expect 1 'wrong.il:3:1: error:' "$recal" compile wrong.il -o scale.s
+expect 0 '.recal_target gfx1100' cat scale.s
+expect 1 'scale.o:1:' "$recal" compile scale.o
+expect 1 'missing.il' "$recal" compile missing.il
+expect 1 'allows 1 to 256' "$recal" compile open.il --group-size 32,32
+expect 2 "there is no chip 'gfx9'" "$recal" compile scale.il --gpu gfx900,gfx9
+expect 2 'one chip at a time' "$recal" compile scale.il --gpu gfx900,gfx906
+expect 2 '--json goes with' "$recal" compile scale.il --emit asm --json
+expect 2 'one to three numbers' "$recal" compile open.il --group-size 1,2,3,4
+
+# A tree that lacks the plug-in says so, and can still check.
+mkdir bin lib && cp "$recal" bin && cp "$RECAL_BUILD"/lib/libatical*.so* lib
+expect 1 'librecal-llvm.so, is missing' bin/recal compile scale.il
+expect 0 '' bin/recal compile scale.il --emit check

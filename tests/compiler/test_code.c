@@ -1,0 +1,187 @@
+/* The instructions and the register state that kernels get, and how the back end is called. */
+#include "chip.h"
+#include "generate.h"
+#include "testing.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#define ON_THREE(statement)                                          \
+    COMPUTE "mov r0, g[vTidInGrp.x]\n mov r1, g[vTidInGrp.x + 64]\n" \
+            "mov r2, g[vTidInGrp.x + 128]\n" statement "\n mov g[vTidInGrp.x], r0\n end"
+#define RESOURCE \
+    "dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)\n"
+#define FLOAT_ALU "v_[a-z0-9_]*_f(32|64)"
+
+/* Stores an indexed element of a private array of that many vectors. */
+#define WITH_ARRAY(length)                                                  \
+    COMPUTE "dcl_indexed_temp_array x0[" #length "]\n mov r0, g[vaTid.x]\n" \
+            "mov x0[r0.x], r0\n mov g[vaTid.x], x0[r0.y]\n end"
+
+static void test_instruction_choice(void **state)
+{
+    static const struct {
+        const char *why;
+        const char *il;
+        const char *pattern;
+        unsigned count;
+    } cases[] = {
+        { "mad is one instruction", ON_THREE("mad r0, r0, r1, r2"), FLOAT_ALU, 4 },
+        { "mad_ieee too", ON_THREE("mad_ieee r0, r0, r1, r2"), FLOAT_ALU, 4 },
+        { "dmad too", ON_THREE("dmad r0.xy, r0.xy, r1.xy, r2.xy"), FLOAT_ALU, 1 },
+        { "bitalign is native", ON_THREE("bitalign r0, r0, r1, r2"), "v_alignbit_b32", 4 },
+        { "bfi is native beside an xor", ON_THREE("bfi r0, r0, r1, r2\n ixor r0, r0, r1.y"),
+          "v_bfi_b32", 4 },
+        { "ftoi needs no guard", ON_THREE("ftoi r0, r1"), "v_cmp|v_cndmask", 0 },
+        { "a 128-bit fetch is one load",
+          COMPUTE RESOURCE "utof r0, vAbsTid\n sample_resource(0)_sampler(0) g[vaTid.x], r0\n end",
+          "buffer_load", 1 },
+        { "constants come by one scalar load",
+          COMPUTE "dcl_cb cb0[2]\n mov g[vaTid.x], cb0[1]\n end", "s_buffer_load|buffer_load", 1 },
+        { "and by no other", COMPUTE "dcl_cb cb0[2]\n mov g[vaTid.x], cb0[1]\n end", "buffer_load",
+          0 },
+        { "few arguments need no table", ON_THREE("mov r0, r1"), "s_load", 0 },
+        { "a slot that is written is not read through the scalar cache",
+          COMPUTE "mov g[vaTid.x], g[0]\n end", "s_buffer_load", 0 },
+        /* LLVM would shorten this to buffer_store_format_x. */
+        { "an output's zeros are stored", "il_ps_2_0\n mov o0, r0.1000\n end",
+          "buffer_store_format_xyzw", 1 },
+    };
+
+    (void)state;
+    for (const char *const *chip = typical_chips; *chip; chip++) {
+        for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+            char *listing = listing_of(cases[i].il, *chip);
+            unsigned count = count_instructions(listing, cases[i].pattern);
+            if (count != cases[i].count)
+                fail_msg("%s: %u on %s, not %u, in\n%s", cases[i].why, count, *chip, cases[i].count,
+                         listing);
+            free(listing);
+        }
+    }
+}
+
+/* On gfx6 and gfx7 such a load could fault, since it reaches memory even out of range. */
+static void test_scalar_loads_of_any_index(void **state)
+{
+    static const char il[] =
+        COMPUTE "dcl_raw_srv_id(0)\n dcl_raw_uav_id(1)\n srv_raw_load_id(0) r0, vThreadGrpId.x\n"
+                "uav_raw_store_id(1) mem, vaTid.x, r0\n end";
+    (void)state;
+    for (const char *const *chip = typical_chips; *chip; chip++) {
+        char *listing = listing_of(il, *chip);
+        assert_int_equal(count_instructions(listing, "s_buffer_load"),
+                         chip_find(*chip)->generation >= CHIP_GFX8);
+        free(listing);
+    }
+}
+
+/* The expected words are put together from the fields in Mesa's register database. */
+static void test_register_state(void **state)
+{
+    static const char il[] =
+        "il_cs_2_0\n dcl_num_thread_per_group 8, 8\n dcl_lds_id(0) 1028\n dcl_raw_uav_id(0)\n"
+        "lds_store_id(0) vTidInGrp.x, vThreadGrpId.z\n fence_threads_lds\n"
+        "lds_load_id(0) r0, vTidInGrp.y\n uav_raw_store_id(0) mem.x, vThreadGrpId.x, r0\n end";
+    const uint32_t six_user_sgprs_after_scratch = 8 << 1;
+    const uint32_t group_x_and_z = 1 << 7 | 1 << 9;
+    const uint32_t two_thread_ids = 1 << 11;
+    const uint32_t flush_floats_only = 0xc0;
+
+    (void)state;
+    for (size_t i = 0; i < chip_count; i++) {
+        struct abi_kernel *kernel = kernel_of(il, chips[i].name);
+        enum chip_generation generation = chips[i].generation;
+        uint32_t lds_units = generation == CHIP_GFX6 ? 5 : 3;
+
+        assert_int_equal(kernel->gpu.rsrc2, six_user_sgprs_after_scratch | group_x_and_z |
+                                                two_thread_ids | lds_units << 15);
+        assert_int_equal(kernel->gpu.rsrc1 >> 12 & 0xff, flush_floats_only);
+        assert_int_equal(kernel->gpu.rsrc3,
+                         generation == CHIP_GFX90A ? kernel->gpu.vgprs / 4 - 1 : 0);
+        assert_int_equal((kernel->gpu.rsrc1 >> 6 & 0xf) == 0, generation >= CHIP_GFX10);
+        free(kernel);
+    }
+}
+
+static void test_only_large_arrays_take_scratch(void **state)
+{
+    (void)state;
+    for (const char *const *chip = typical_chips; *chip; chip++) {
+        struct abi_kernel *small = kernel_of(WITH_ARRAY(2), *chip);
+        struct abi_kernel *large = kernel_of(WITH_ARRAY(100), *chip);
+        uint32_t bytes = 100 * ABI_VECTOR_BYTES * ABI_WAVE_LANES;
+
+        assert_int_equal(small->gpu.scratch_bytes_per_wave, 0);
+        assert_int_equal(small->gpu.rsrc2 & 1, 0);
+        assert_in_range(large->gpu.scratch_bytes_per_wave, bytes, bytes + 2048);
+        assert_int_equal(large->gpu.rsrc2 & 1, 1);
+        free(small);
+        free(large);
+    }
+}
+
+static void *compile_rounding_down(void *result)
+{
+    static const char il[] =
+        COMPUTE "dcl_literal l0, 1.0, 3.0, 0, 0\n div g[vaTid.x].x, l0.x, l0.y\n end";
+    struct backend_request request = request_for(il, "gfx900");
+    struct failure failure;
+
+    request.output = BACKEND_ASSEMBLY;
+    fesetround(FE_DOWNWARD);
+    int error = backend_generate(&request, result, &failure);
+    return error || fegetround() != FE_DOWNWARD ? NULL : result;
+}
+
+static void test_callers_with_small_stacks_and_other_rounding(void **state)
+{
+    enum {
+        THREADS = 4
+    };
+    pthread_t threads[THREADS];
+    struct backend_result results[THREADS];
+    pthread_attr_t attributes;
+
+    (void)state;
+    assert_int_equal(pthread_attr_init(&attributes), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, KIB(128)), 0);
+    for (size_t i = 0; i < THREADS; i++)
+        assert_int_equal(
+            pthread_create(&threads[i], &attributes, compile_rounding_down, &results[i]), 0);
+    pthread_attr_destroy(&attributes);
+
+    for (size_t i = 0; i < THREADS; i++) {
+        void *outcome;
+        assert_int_equal(pthread_join(threads[i], &outcome), 0);
+        assert_non_null(outcome);
+        assert_contains(results[i].bytes, "0x3eaaaaab"); /* A third, rounded to nearest. */
+        free(results[i].bytes);
+    }
+}
+
+static void test_unknown_target(void **state)
+{
+    struct backend_request request = request_for(COMPUTE "end", "gfx999");
+    struct backend_result result;
+    struct failure failure;
+
+    (void)state;
+    assert_int_not_equal(backend_generate(&request, &result, &failure), 0);
+    assert_contains(failure.text, "gfx999");
+    assert_null(result.bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_instruction_choice),
+        cmocka_unit_test(test_scalar_loads_of_any_index),
+        cmocka_unit_test(test_register_state),
+        cmocka_unit_test(test_only_large_arrays_take_scratch),
+        cmocka_unit_test(test_callers_with_small_stacks_and_other_rounding),
+        cmocka_unit_test(test_unknown_target),
+    };
+    return cmocka_run_group_tests_name("Radeon code", tests, NULL, NULL);
+}
