@@ -1,31 +1,21 @@
 #include "unit.h"
 
+#include "guard.h"
+
 #include <errno.h>
 #include <llvm-c/Analysis.h>
-#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
-#include <setjmp.h>
 #include <stdlib.h>
 
 #define HIDER_NAME "recal.hide"
 
-struct guard {
+struct task {
     struct unit unit;
-    jmp_buf escape;
+    int (*work)(struct unit *unit, void *data);
+    void *data;
 };
-
-/* The handler is global to libLLVM, which the program may be using too. */
-static _Thread_local struct guard *active_guard;
-
-static void on_fatal_error(const char *reason)
-{
-    if (active_guard) {
-        failure_print(active_guard->unit.failure, "LLVM gave up: %s", reason);
-        longjmp(active_guard->escape, 1);
-    }
-}
 
 /* Without a handler LLVM would exit; with one it goes on, and claims success. */
 static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *data)
@@ -49,12 +39,12 @@ static void initialise_llvm(void)
     LLVMInitializeAMDGPUAsmParser();
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
-    LLVMInstallFatalErrorHandler(on_fatal_error);
 }
 
-static int work_and_dispose(struct unit *unit, int (*work)(struct unit *unit, void *data),
-                            void *data)
+static int work_and_dispose(void *data)
 {
+    struct task *task = data;
+    struct unit *unit = &task->unit;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise_llvm);
 
@@ -63,7 +53,7 @@ static int work_and_dispose(struct unit *unit, int (*work)(struct unit *unit, vo
     unit->module = LLVMModuleCreateWithNameInContext("kernel", unit->context);
     unit->builder = LLVMCreateBuilderInContext(unit->context);
 
-    int error = work(unit, data);
+    int error = task->work(unit, task->data);
 
     if (unit->emitted)
         LLVMDisposeMemoryBuffer(unit->emitted);
@@ -74,22 +64,11 @@ static int work_and_dispose(struct unit *unit, int (*work)(struct unit *unit, vo
     return error;
 }
 
-/* After a fatal error LLVM's objects are in no state to be destroyed, and are abandoned. */
-static int run_guarded(struct guard *guard, int (*work)(struct unit *unit, void *data), void *data)
-{
-    if (setjmp(guard->escape))
-        return -EIO;
-    return work_and_dispose(&guard->unit, work, data);
-}
-
 int unit_run(int (*work)(struct unit *unit, void *data), void *data, struct failure *failure)
 {
-    struct guard guard = { .unit.failure = failure };
-
-    active_guard = &guard;
-    int error = run_guarded(&guard, work, data);
-    active_guard = NULL;
-    arena_release(&guard.unit.arena);
+    struct task task = { .unit.failure = failure, .work = work, .data = data };
+    int error = guard_run(work_and_dispose, &task, failure);
+    arena_release(&task.unit.arena);
     return error;
 }
 
@@ -248,7 +227,7 @@ LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloa
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
-        on_fatal_error(name);
+        guard_give_up(name);
 
     LLVMValueRef function =
         LLVMGetIntrinsicDeclaration(unit->module, id, overloads, overload_count);

@@ -22,8 +22,8 @@ struct unit {
 };
 
 /*
- * Calls `work` with a fresh unit and disposes of it. A fatal error inside LLVM abandons `work` and
- * gives -EIO. AMDGPU and the host's architecture are initialised.
+ * Calls `work` with a fresh unit and disposes of it. A fatal error inside LLVM abandons `work`, as
+ * guard.h describes. AMDGPU and the host's architecture are initialised.
  */
 int unit_run(int (*work)(struct unit *unit, void *data), void *data, struct failure *failure);
 

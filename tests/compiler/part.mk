@@ -1,6 +1,6 @@
 # The compiler's own parts. tests/il checks what the generated code computes.
 
-FLAGS_tests/compiler := -Iil2llvm $(LLVM_FLAGS)
+FLAGS_tests/compiler := -Iil2llvm $(LLVM_FLAGS) $(if $(SANITIZE),-DSANITIZED)
 COMPILER_TESTS := $(addprefix $(TEST_BIN)/compiler-,scalar arguments code assembly)
 
 $(TEST_BIN)/compiler-scalar: $(OBJ)/tests/compiler/test_scalar.o \

@@ -4,13 +4,16 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* With a table of arguments, scratch, a loop, and a comment that is not ASCII. */
 static const char busy_kernel[] =
-    "il_ps_2_0\n dcl_cb cb0[2]\n dcl_indexed_temp_array x0[80]\n"
+    "il_ps_2_0\r dcl_cb cb0[2]\n dcl_indexed_temp_array x0[80]\n"
     "dcl_input_position_interp(linear) vWinCoord0.xy\n"
     "dcl_resource_id(3)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)\n"
-    "sample_resource(3)_sampler(0) r0, vWinCoord0.xy ; \xe9t\xe9 \r s_nop 0\n"
+    "sample_resource(3)_sampler(0) r0, vWinCoord0.xy ; \xe9t\xe9\r\n"
     "whileloop\n breakc_relop(ge) r0.x, cb0[1].x\n mad r0, r0, r0.y, cb0[0]\n"
     "mov x0[r0.z], r0\n endloop\n mov o0, x0[r0.w]\n mov g[r0.x], r0\n end";
 
@@ -121,11 +124,48 @@ static void test_more_lds_than_the_chip_has(void **state)
     free(generate(assembly_for(text, "gfx701"), BACKEND_KERNEL).bytes);
 }
 
+static void test_error_while_writing_the_object(void **state)
+{
+    struct backend_request request = assembly_for(".org 0x100\n.org 0x80\ns_endpgm", "gfx900");
+    struct backend_result result;
+    struct failure failure;
+
+    (void)state;
+    assert_int_not_equal(backend_generate(&request, &result, &failure), 0);
+    assert_contains(failure.text, ".org");
+    free(generate(assembly_for("s_endpgm", "gfx900"), BACKEND_KERNEL).bytes);
+}
+
+/* In a process of its own, which cannot compile afterwards. */
+static void test_llvm_runs_out_of_memory(void **state)
+{
+    struct backend_request request = assembly_for(".fill 0x40000000, 4, 0", "gfx900");
+    struct rlimit limit = { MIB(700), MIB(700) };
+    int status;
+
+    (void)state;
+#ifdef SANITIZED
+    skip(); /* A sanitizer needs terabytes of addresses. */
+#endif
+    pid_t child = fork();
+    if (child == 0) {
+        struct backend_result result;
+        struct failure failure;
+        bool is_refused = setrlimit(RLIMIT_AS, &limit) == 0 &&
+                          backend_generate(&request, &result, &failure) == -ENOMEM;
+        _exit(!is_refused || !strstr(failure.text, "LLVM ran out of memory"));
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_listing_assembles_to_the_same_kernel),
         cmocka_unit_test(test_mistakes),
+        cmocka_unit_test(test_error_while_writing_the_object),
+        cmocka_unit_test(test_llvm_runs_out_of_memory),
         cmocka_unit_test(test_more_lds_than_the_chip_has),
     };
     return cmocka_run_group_tests_name("assembly", tests, NULL, NULL);

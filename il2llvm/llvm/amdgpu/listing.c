@@ -18,13 +18,18 @@ struct listing {
     bool is_in_kernel;
 };
 
+/* As in the IL parser, a line ends with LF, CR or both. */
 static struct span take_line(struct span *text)
 {
-    const char *end = memchr(text->start, '\n', text->length);
-    struct span line = { text->start, end ? (size_t)(end - text->start) : text->length };
-    size_t taken = line.length + (end != NULL);
-    text->start += taken;
-    text->length -= taken;
+    const char *end = text->start + text->length;
+    const char *at = text->start;
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+
+    struct span line = { text->start, (size_t)(at - text->start) };
+    at += at < end && *at == '\r';
+    at += at < end && *at == '\n';
+    *text = (struct span){ at, (size_t)(end - at) };
     return line;
 }
 
