@@ -68,3 +68,7 @@ expect 2 'one to three numbers' "$recal" compile open.il --group-size 1,2,3,4
 mkdir bin lib && cp "$recal" bin && cp "$RECAL_BUILD"/lib/libatical*.so* lib
 expect 1 'librecal-llvm.so, is missing' bin/recal compile scale.il
 expect 0 '' bin/recal compile scale.il --emit check
+
+# The manual's example of assembly runs as it says.
+sed -n '/^; uav0/,/s_endpgm/p' "$top/docs/kernel-abi.md" >manual.s
+expect 0 '62 63' env RECAL_DEVICE=gpu "$recal" sim --gpu gfx1030 -- "$recal" run manual.s 'uav0=u32[64]' --size 1

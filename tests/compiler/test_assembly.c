@@ -56,7 +56,7 @@ static void test_listing_assembles_to_the_same_kernel(void **state)
         struct abi_kernel *compiled = kernel_of(busy_kernel, *chip);
         struct abi_kernel *assembled = generate(assembly_for(listing, *chip), BACKEND_KERNEL).bytes;
 
-        assert_contains(listing, "; 5: sample_resource(3)");
+        assert_contains(listing, "; 6: sample_resource(3)");
         assert_int_equal(assembled->stage, ABI_STAGE_PIXEL);
         assert_int_equal(assembled->slot_count, compiled->slot_count);
         assert_memory_equal(abi_kernel_slots(assembled), abi_kernel_slots(compiled),
