@@ -48,10 +48,12 @@ int drv_raw_buffer_create(struct drv_device *device, uint64_t bytes, enum drv_pl
 static int submit_commands(struct gpu *gpu, struct drv_indirect_buffer commands,
                            enum drv_raw_start start)
 {
-    int error = start == DRV_RAW_BARE ? gpu_queue_open_bare(gpu) : gpu_queue_reserve(gpu, 1, 0);
+    int error = gpu_queue_open(gpu);
     if (error)
         return error;
 
+    if (start == DRV_RAW_BARE)
+        gpu_queue_skip_preamble(&gpu->queue);
     gpu_queue_call(gpu, commands, 0);
     for (struct drv_buffer *buffer = TAILQ_FIRST(&gpu->buffers.live); buffer;
          buffer = TAILQ_NEXT(buffer, link))
@@ -70,7 +72,7 @@ int drv_raw_submit(struct drv_device *device, const uint32_t *dwords, size_t cou
 
     struct drv_buffer *buffer;
     int error = gpu_buffer_allocate(gpu, GPU_HEAP_GTT_CACHED,
-                                    align_up(count, PM4_PAD_DWORDS) * sizeof(*dwords), &buffer);
+                                    (count + PM4_PAD_DWORDS) * sizeof(*dwords), &buffer);
     if (error)
         return error;
 

@@ -26,6 +26,12 @@ static inline struct gpu *gpu_of(struct drv_device *device)
     return CONTAINER_OF(device, struct gpu, base);
 }
 
+/* Makes room in the open batch for one step. Its work is at least 1. */
+static inline int gpu_queue_reserve(struct gpu *gpu, uint64_t work, uint32_t data_bytes)
+{
+    return gpu_stream_has_room(&gpu->queue.stream, work, data_bytes) ? 0 : gpu_queue_open(gpu);
+}
+
 int gpu_open(const struct drv_adapter *adapter, struct lock *lock, bool low_addresses,
              struct drv_device **device, struct failure *failure);
 

@@ -83,35 +83,22 @@ static int launch_with_care(struct gpu *gpu, const struct drv_launch *launch)
     return error ? error : gpu_queue_issue_ticket(gpu);
 }
 
-static bool needs_care(const struct gpu *gpu, const struct drv_launch *launch)
-{
-    const struct gpu_arguments *arguments = &launch->program->arguments;
-
-    for (const struct gpu_use *use = arguments->uses; use != arguments->uses_end; use++) {
-        const struct drv_buffer *buffer = launch->bindings[use->slot]->buffer;
-        if ((buffer->needs_care & use->access) && !is_captured(gpu, launch, use))
-            return true;
-    }
-    return false;
-}
-
 int gpu_launch_afresh(struct gpu *gpu, const struct drv_launch *launch)
 {
     const struct drv_program *program = launch->program;
-    struct gpu_stream *stream = &gpu->queue.stream;
 
     int error = gpu_program_has_domain(launch) ? 0 : gpu_program_set_domain(gpu, launch);
     if (error)
         return error;
-    if (program->whole.work == UINT64_MAX || needs_care(gpu, launch))
+    if (program->whole.work == UINT64_MAX)
         return program->grid.piece_count ? launch_with_care(gpu, launch)
                                          : gpu_queue_issue_ticket(gpu);
 
-    if (!gpu_stream_has_room(stream, program->whole.work, program->arguments.data_bytes))
-        error = gpu_queue_reserve(gpu, program->whole.work, program->arguments.data_bytes);
+    error = gpu_queue_reserve(gpu, program->whole.work, program->arguments.data_bytes);
     if (error)
         return error;
-    gpu_stream_launch(stream, launch, &program->whole);
+    if (!gpu_stream_try_launch(&gpu->queue.stream, launch))
+        return launch_with_care(gpu, launch);
     gpu->base.last_ticket++;
     return 0;
 }

@@ -97,12 +97,12 @@ uint32_t *gpu_emit_padding(uint32_t *out, const struct gpu_card *card, const uin
 {
     uint32_t missing = (uint32_t)(start - out) % PM4_PAD_DWORDS;
 
-    if (missing > 1) {
+    /* A fixed length is quicker, and what lies past the end is never read. */
+    memset(out, 0, PM4_PAD_DWORDS * sizeof(*out));
+    if (missing > 1)
         out[0] = pm4_header(PM4_NOP, missing - 1);
-        memset(out + 1, 0, (missing - 1) * sizeof(*out));
-    } else if (missing) {
+    else
         out[0] = card->facts->has_no_mec ? TYPE2_NOP : ONE_DWORD_NOP;
-    }
     return out + missing;
 }
 

@@ -7,7 +7,6 @@
 
 enum {
     GPU_MAX_BARRIER_DWORDS = 12,
-    GPU_MAX_PREAMBLE_DWORDS = 64,
 };
 
 /* Waits for every earlier dispatch on the ring. It touches no cache. */
@@ -24,7 +23,7 @@ static inline uint32_t *gpu_emit_wait(uint32_t *out)
 uint32_t *gpu_emit_barrier(uint32_t *out, const struct gpu_card *card, uint32_t actions);
 /* What every submission starts with: the registers that no launch sets, and fresh caches. */
 uint32_t *gpu_emit_preamble(uint32_t *out, const struct gpu_card *card);
-/* Pads the indirect buffer that starts at `start` to a length that the ring accepts. */
+/* Pads the indirect buffer that starts at `start` for the ring. It needs PM4_PAD_DWORDS of room. */
 uint32_t *gpu_emit_padding(uint32_t *out, const struct gpu_card *card, const uint32_t *start);
 /* These two store 64 bits when the command processor reaches them; they wait for nothing. */
 uint32_t *gpu_emit_clock_store(uint32_t *out, uint64_t address);

@@ -18,6 +18,12 @@ enum {
     IBS_PER_CALL = 3,
 };
 
+enum chunk {
+    LIST_CHUNK,
+    FENCE_CHUNK,
+    FIRST_IB_CHUNK,
+};
+
 /* ---- Setting up ---- */
 
 static uint64_t patience_from_environment(void)
@@ -46,8 +52,59 @@ static int create_fence(struct gpu *gpu)
         error = amdgpu_bo_cpu_map(queue->fence_object, &page);
     if (!error)
         error = amdgpu_bo_export(queue->fence_object, amdgpu_bo_handle_type_kms,
-                                 &queue->fence_chunk.handle);
+                                 &queue->request.fence.handle);
     queue->fence = page;
+    return error;
+}
+
+static struct drm_amdgpu_cs_chunk chunk_of(uint32_t id, const void *data, size_t bytes)
+{
+    return (struct drm_amdgpu_cs_chunk){
+        .chunk_id = id,
+        .length_dw = (uint32_t)(bytes / sizeof(uint32_t)),
+        .chunk_data = (uintptr_t)data,
+    };
+}
+
+static void init_request(struct gpu_request *request, uint32_t ring)
+{
+    request->list = (struct drm_amdgpu_bo_list_in){
+        .operation = UINT32_MAX,
+        .list_handle = UINT32_MAX,
+        .bo_info_size = sizeof(struct drm_amdgpu_bo_list_entry),
+    };
+    request->chunks[LIST_CHUNK] =
+        chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, &request->list, sizeof(request->list));
+    request->chunks[FENCE_CHUNK] =
+        chunk_of(AMDGPU_CHUNK_ID_FENCE, &request->fence, sizeof(request->fence));
+    for (size_t i = 0; i < GPU_BATCH_IBS; i++) {
+        request->ibs[i].ip_type = ring;
+        request->chunks[FIRST_IB_CHUNK + i] =
+            chunk_of(AMDGPU_CHUNK_ID_IB, &request->ibs[i], sizeof(request->ibs[i]));
+    }
+}
+
+static uint32_t *commands_at(const struct gpu_queue *queue, size_t place)
+{
+    return (uint32_t *)queue->commands->memory.host + place * GPU_BATCH_DWORDS;
+}
+
+static uint32_t *next_buffer_start(const uint32_t *end)
+{
+    return (uint32_t *)(uintptr_t)align_up((uintptr_t)end, PM4_ADDRESS_ALIGNMENT);
+}
+
+static int create_commands(struct gpu *gpu)
+{
+    struct gpu_queue *queue = &gpu->queue;
+    int error =
+        gpu_buffer_allocate(gpu, GPU_HEAP_GTT_CACHED,
+                            sizeof(uint32_t) * GPU_BATCHES * GPU_BATCH_DWORDS, &queue->commands);
+
+    for (size_t place = 0; !error && place < GPU_BATCHES; place++) {
+        uint32_t *start = commands_at(queue, place);
+        queue->preamble_dwords = (uint32_t)(gpu_emit_preamble(start, &gpu->card) - start);
+    }
     return error;
 }
 
@@ -56,8 +113,7 @@ int gpu_queue_create(struct gpu *gpu)
     struct gpu_queue *queue = &gpu->queue;
 
     gpu_stream_init(&queue->stream, &gpu->card);
-    queue->preamble_dwords =
-        (uint32_t)(gpu_emit_preamble(queue->preamble, &gpu->card) - queue->preamble);
+    init_request(&queue->request, gpu->card.ring);
     queue->patience = patience_from_environment();
 
     int error = amdgpu_cs_ctx_create(gpu->card.handle, &queue->context);
@@ -67,9 +123,7 @@ int gpu_queue_create(struct gpu *gpu)
         return FAIL(&gpu->base.failure, error == -ENOMEM ? -ENOMEM : -EIO,
                     "cannot make a queue on %s: %s", gpu->base.adapter.node, strerror(-error));
 
-    error =
-        gpu_buffer_allocate(gpu, GPU_HEAP_GTT_CACHED,
-                            sizeof(uint32_t) * GPU_BATCHES * GPU_BATCH_DWORDS, &queue->commands);
+    error = create_commands(gpu);
     /* In VRAM, because a launch can do nothing until it has read its table. */
     if (!error)
         error = gpu_buffer_allocate(gpu, GPU_HEAP_VRAM_VISIBLE,
@@ -98,7 +152,7 @@ void gpu_queue_destroy(struct gpu *gpu)
 
 /* ---- Filling a batch ---- */
 
-int gpu_queue_open_bare(struct gpu *gpu)
+int gpu_queue_open(struct gpu *gpu)
 {
     struct gpu_queue *queue = &gpu->queue;
     struct gpu_stream *stream = &queue->stream;
@@ -110,9 +164,14 @@ int gpu_queue_open_bare(struct gpu *gpu)
         return gpu_report_loss(gpu);
 
     size_t place = queue->submitted % GPU_BATCHES;
-    stream->cursor = (uint32_t *)queue->commands->memory.host + place * GPU_BATCH_DWORDS;
+    queue->open = true;
+    queue->first_step = stream->step + 1;
+    queue->ib_start = commands_at(queue, place);
+    queue->ib_count = 0;
+
+    stream->cursor = queue->ib_start + queue->preamble_dwords;
     /* Less a step's worth for what ends the batch. */
-    stream->last_start = stream->cursor + (GPU_BATCH_DWORDS - 2 * GPU_MAX_STEP_DWORDS);
+    stream->last_start = queue->ib_start + (GPU_BATCH_DWORDS - 2 * GPU_MAX_STEP_DWORDS);
     stream->data = queue->data->memory.host + place * GPU_BATCH_DATA_BYTES;
     stream->data_end = stream->data + GPU_BATCH_DATA_BYTES;
     stream->data_bias = queue->data->memory.address - (uintptr_t)queue->data->memory.host;
@@ -120,31 +179,16 @@ int gpu_queue_open_bare(struct gpu *gpu)
     stream->epoch = ++stream->last_serial;
     /* Other programs share the ring, and with it the registers. */
     gpu_stream_forget_registers(stream);
-
-    queue->open = true;
-    queue->first_step = stream->step + 1;
-    queue->ib_start = stream->cursor;
-    queue->ib_count = 0;
-    return 0;
-}
-
-int gpu_queue_reserve(struct gpu *gpu, uint64_t work, uint32_t data_bytes)
-{
-    struct gpu_queue *queue = &gpu->queue;
-    struct gpu_stream *stream = &queue->stream;
-
-    if (queue->open && gpu_stream_has_room(stream, work, data_bytes))
-        return 0;
-    int error = gpu_queue_open_bare(gpu);
-    if (error)
-        return error;
-
     /* The preamble invalidates every cache, but the last submission may still be running. */
-    memcpy(stream->cursor, queue->preamble, sizeof(queue->preamble));
-    stream->cursor += queue->preamble_dwords;
     stream->idle_step = max_u64(stream->idle_step, stream->finished_step);
     stream->visible_step = stream->idle_step;
     return 0;
+}
+
+void gpu_queue_skip_preamble(struct gpu_queue *queue)
+{
+    queue->ib_start = next_buffer_start(queue->stream.cursor);
+    queue->stream.cursor = queue->ib_start;
 }
 
 static bool grow_list(struct gpu_queue *queue)
@@ -200,7 +244,7 @@ static void end_indirect_buffer(struct gpu *gpu)
         .dwords = start,
         .dword_count = (uint32_t)(end - start),
     };
-    queue->ib_start = (uint32_t *)(uintptr_t)align_up((uintptr_t)end, PM4_ADDRESS_ALIGNMENT);
+    queue->ib_start = next_buffer_start(end);
     queue->stream.cursor = queue->ib_start;
 }
 
@@ -225,7 +269,7 @@ int gpu_queue_issue_ticket(struct gpu *gpu)
     if (UNLIKELY(queue->lost))
         return gpu_report_loss(gpu);
     if (UNLIKELY(queue->breadcrumb)) {
-        int error = gpu_queue_reserve(gpu, 0, 0);
+        int error = gpu_queue_reserve(gpu, 1, 0);
         if (error)
             return error;
         gpu_stream_wait(&queue->stream);
@@ -240,43 +284,21 @@ int gpu_queue_issue_ticket(struct gpu *gpu)
 
 /* ---- Submitting it ---- */
 
-static struct drm_amdgpu_cs_chunk chunk_of(uint32_t id, const void *data, size_t bytes)
-{
-    return (struct drm_amdgpu_cs_chunk){
-        .chunk_id = id,
-        .length_dw = (uint32_t)(bytes / sizeof(uint32_t)),
-        .chunk_data = (uintptr_t)data,
-    };
-}
-
 static int send_batch(struct gpu *gpu, uint64_t *sequence)
 {
-    const struct gpu_queue *queue = &gpu->queue;
-    struct drm_amdgpu_cs_chunk_ib ibs[GPU_BATCH_IBS];
-    struct drm_amdgpu_cs_chunk chunks[GPU_BATCH_IBS + 2];
-    int count = 0;
+    struct gpu_queue *queue = &gpu->queue;
+    struct gpu_request *request = &queue->request;
+    uint32_t first = queue->listed_count ? LIST_CHUNK : FENCE_CHUNK;
 
+    request->list.bo_number = queue->listed_count;
+    request->list.bo_info_ptr = (uintptr_t)queue->list_entries;
     for (uint32_t i = 0; i < queue->ib_count; i++) {
-        ibs[i] = (struct drm_amdgpu_cs_chunk_ib){
-            .va_start = queue->ibs[i].address,
-            .ib_bytes = queue->ibs[i].dword_count * (uint32_t)sizeof(uint32_t),
-            .ip_type = gpu->card.ring,
-        };
-        chunks[count++] = chunk_of(AMDGPU_CHUNK_ID_IB, &ibs[i], sizeof(ibs[i]));
+        request->ibs[i].va_start = queue->ibs[i].address;
+        request->ibs[i].ib_bytes = queue->ibs[i].dword_count * (uint32_t)sizeof(uint32_t);
     }
-    chunks[count++] =
-        chunk_of(AMDGPU_CHUNK_ID_FENCE, &queue->fence_chunk, sizeof(queue->fence_chunk));
-
-    struct drm_amdgpu_bo_list_in list = {
-        .operation = UINT32_MAX,
-        .list_handle = UINT32_MAX,
-        .bo_number = queue->listed_count,
-        .bo_info_size = sizeof(*queue->list_entries),
-        .bo_info_ptr = (uintptr_t)queue->list_entries,
-    };
-    if (queue->listed_count)
-        chunks[count++] = chunk_of(AMDGPU_CHUNK_ID_BO_HANDLES, &list, sizeof(list));
-    return amdgpu_cs_submit_raw2(gpu->card.handle, queue->context, 0, count, chunks, sequence);
+    return amdgpu_cs_submit_raw2(gpu->card.handle, queue->context, 0,
+                                 (int)(FIRST_IB_CHUNK + queue->ib_count - first),
+                                 &request->chunks[first], sequence);
 }
 
 static int send_batch_patiently(struct gpu *gpu, uint64_t *sequence)

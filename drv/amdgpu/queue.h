@@ -31,6 +31,15 @@ struct gpu_batch {
     uint64_t submit_time;
 };
 
+/* The arguments of a submission, most of which never change. */
+struct gpu_request {
+    /* The list, the fence, and then the indirect buffers. */
+    struct drm_amdgpu_cs_chunk chunks[2 + GPU_BATCH_IBS];
+    struct drm_amdgpu_bo_list_in list;
+    struct drm_amdgpu_cs_chunk_fence fence;
+    struct drm_amdgpu_cs_chunk_ib ibs[GPU_BATCH_IBS];
+};
+
 struct gpu_pump {
     pthread_t thread;
     sem_t wake;
@@ -64,7 +73,7 @@ struct gpu_queue {
 
     amdgpu_context_handle context;
     amdgpu_bo_handle fence_object;
-    struct drm_amdgpu_cs_chunk_fence fence_chunk;
+    struct gpu_request request;
     const _Atomic uint64_t *fence;
     uint64_t finished_ticket;
     uint64_t progress_time;   /* When a batch last finished. */
@@ -73,8 +82,7 @@ struct gpu_queue {
     /* If set, work runs a ticket at a time, and the GPU stores each finished ticket here. */
     struct drv_buffer *breadcrumb;
 
-    uint32_t preamble_dwords;
-    uint32_t preamble[GPU_MAX_PREAMBLE_DWORDS];
+    uint32_t preamble_dwords; /* It is written once, at the start of each place in `commands`. */
     struct gpu_pump pump;
     struct failure loss;
 };
@@ -84,10 +92,10 @@ struct gpu_queue {
 /* After a failure, gpu_queue_destroy frees what was made. */
 int gpu_queue_create(struct gpu *gpu);
 void gpu_queue_destroy(struct gpu *gpu);
-/* Makes room in the open batch for one step, submitting it and opening the next if need be. */
-int gpu_queue_reserve(struct gpu *gpu, uint64_t work, uint32_t data_bytes);
-/* Opens a batch that does not start with the preamble. */
-int gpu_queue_open_bare(struct gpu *gpu);
+/* Submits the open batch, if there is one, and opens the next. */
+int gpu_queue_open(struct gpu *gpu);
+/* For a batch that has just been opened, and will hold no launch. */
+void gpu_queue_skip_preamble(struct gpu_queue *queue);
 /* Does what the step being reserved for needs, beyond staging, before it may use the buffer. */
 int gpu_queue_admit(struct gpu *gpu, struct drv_buffer *buffer);
 /* Has the reserved step run commands that lie elsewhere. */

@@ -180,7 +180,7 @@ static uint32_t write_table(struct gpu_stream *stream, struct gpu_arguments *arg
 /* ---- Launches ---- */
 
 /* Takes the bindings' words, writes the barrier, and makes the launch the stream's next step. */
-static void take_step(struct gpu_stream *stream, const struct drv_launch *launch)
+static bool take_step(struct gpu_stream *stream, const struct drv_launch *launch, bool cared_for)
 {
     struct gpu_arguments *arguments = &launch->program->arguments;
     struct gpu_dependences after = { 0 };
@@ -193,6 +193,8 @@ static void take_step(struct gpu_stream *stream, const struct drv_launch *launch
             continue;
         }
 
+        if ((binding->buffer->needs_care & use->access) && !cared_for)
+            return false;
         struct gpu_usage *usage = binding->buffer->usage;
         after.written = max_u64(after.written, usage->last_write);
         use->stamp = &usage->last_read;
@@ -205,6 +207,7 @@ static void take_step(struct gpu_stream *stream, const struct drv_launch *launch
 
     gpu_stream_order(stream, after);
     gpu_stream_stamp(stream, arguments->uses, arguments->uses_end);
+    return true;
 }
 
 static uint32_t *emit_arguments(uint32_t *out, struct gpu_stream *stream,
@@ -224,11 +227,20 @@ static uint32_t *emit_arguments(uint32_t *out, struct gpu_stream *stream,
     return emit_runs(out, arguments->words, changed & arguments->register_mask);
 }
 
-void gpu_stream_launch(struct gpu_stream *stream, const struct drv_launch *launch,
-                       const struct gpu_piece *piece)
+static bool write_launch(struct gpu_stream *stream, const struct drv_launch *launch,
+                         const struct gpu_piece *piece, bool cared_for)
 {
-    take_step(stream, launch);
+    if (!take_step(stream, launch, cared_for))
+        return false;
     gpu_stream_dispatch(stream, emit_arguments(stream->cursor, stream, launch->program), piece);
+    return true;
+}
+
+/* As one function, which spares the first launch of every batch some forty instructions. */
+__attribute__((flatten)) bool gpu_stream_try_launch(struct gpu_stream *stream,
+                                                    const struct drv_launch *launch)
+{
+    return write_launch(stream, launch, &launch->program->whole, false);
 }
 
 void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch,
@@ -240,7 +252,7 @@ void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch
         gpu_stream_wait(stream);
     if (start[0] || start[1] || start[2])
         stream->cursor = PM4_SET_SH(stream->cursor, COMPUTE_START_X, start[0], start[1], start[2]);
-    gpu_stream_launch(stream, launch, piece);
+    write_launch(stream, launch, piece, true);
     if (launch->program->runs_alone)
         gpu_stream_wait(stream);
 }

@@ -57,10 +57,10 @@ void gpu_stream_wait(struct gpu_stream *stream);
 /* Waits, and writes back and invalidates every cache. */
 void gpu_stream_flush_caches(struct gpu_stream *stream);
 
-/* The caller has set the launch's domain, made room, and cared for its buffers. */
-void gpu_stream_launch(struct gpu_stream *stream, const struct drv_launch *launch,
-                       const struct gpu_piece *piece);
-/* The same for a piece that may start off the origin, of a program that may have to run alone. */
+/* Writes the program's `whole` piece, for which there is room, unless a buffer needs care. */
+bool gpu_stream_try_launch(struct gpu_stream *stream, const struct drv_launch *launch);
+/* Writes any piece. The caller has set the launch's domain, made room, and cared for its buffers.
+ */
 void gpu_stream_piece(struct gpu_stream *stream, const struct drv_launch *launch,
                       const struct gpu_piece *piece);
 
