@@ -3,8 +3,6 @@
 
 #include "tiles.h"
 
-#include <stdlib.h>
-
 enum {
     /* A pack fills at most this many registers with each value. */
     MAX_UNROLL = 4,
@@ -194,8 +192,6 @@ bool plan_make(struct plan *plan, const struct scalar_program *program, struct v
     } else {
         set_width(plan, width);
         width = unrolled_width(plan, vectors, register_pressure(plan, births));
-        if (getenv("RECAL_W"))
-            width = (uint32_t)atoi(getenv("RECAL_W"));
     }
     if (width != plan->width)
         set_width(plan, width);
