@@ -33,7 +33,8 @@ void expect_dword(const struct rig *rig, const char *what, uint32_t got, uint32_
 int main(void)
 {
     int failures = run_alu_tests() + run_division_tests() + run_lane_tests() + run_memory_tests() +
-                   run_format_tests() + run_launch_tests() + run_check_tests();
+                   run_format_tests() + run_launch_tests() + run_check_tests() +
+                   run_allocation_tests();
 
     rig_release_all();
     return failures != 0;

@@ -12,6 +12,7 @@ int run_memory_tests(void);
 int run_format_tests(void);
 int run_launch_tests(void);
 int run_check_tests(void);
+int run_allocation_tests(void);
 
 /* Sets of generations, a bit for each. */
 enum {
