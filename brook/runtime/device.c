@@ -161,3 +161,13 @@ void job_end(struct job *job)
         pthread_mutex_unlock(&job->device->lock);
     }
 }
+
+uint32_t brook_device_cal_handle(struct brook_device *device)
+{
+    struct job job;
+    bool is_open = job_begin(&job, device, BROOK_ERROR_DECLARATION, "opening a device");
+    CALdevice handle = is_open ? job.device->handle : 0;
+    job_end(&job);
+    job_report(&job, NULL);
+    return handle;
+}

@@ -50,6 +50,13 @@ printf '%s\n' "$kernel {" 'o = a; }' 'void f() { int a<2>; float b<2>; k(a, b); 
 "$brcc" mistyped.br
 expect 1 'mistyped.br:3:' cxx -fsyntax-only mistyped.cpp
 
+expect 0 'pi is 3.1415926536' "$RECAL_BUILD/examples/brook/pi"
+expect 0 'total heat 915' "$RECAL_BUILD/examples/brook/heat"
+
+echo 'int main() { float a<0>; }' >careless.br
+BRT_LOG_PATH=log build_and_run careless
+expect 0 'brook: stream declaration: extent 0 is not positive' cat log
+
 # ---- Files ----
 
 mkdir files && cd files || exit 1

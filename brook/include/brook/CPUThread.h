@@ -1,6 +1,7 @@
 /* The threads that AMD's header offered, for programs that drive one device from each. */
-#ifndef BROOK_CPU_THREAD_H
-#define BROOK_CPU_THREAD_H
+/* AMD's guard: programs carry a copy of that header, and count on getting only one of the two. */
+#ifndef _CPU_THREAD_H_
+#define _CPU_THREAD_H_
 
 #include <pthread.h>
 

@@ -57,6 +57,8 @@ BROOK_API struct brook_device **brook_device_list(const char *kind, unsigned *co
 BROOK_API struct brook_device **brook_device_current(void);
 /* NULL goes back to what BRT_RUNTIME and BRT_ADAPTER choose. */
 BROOK_API void brook_device_use(struct brook_device *device);
+/* The CALdevice, or 0 if it will not open. CAL opens a device once, so CAL code must share this. */
+BROOK_API uint32_t brook_device_cal_handle(struct brook_device *device);
 /* "cal" or "cpu" */
 BROOK_API const char *brook_device_kind(const struct brook_device *device);
 
