@@ -14,7 +14,7 @@
 #define INLINE static inline __attribute__((always_inline))
 
 /* Compiles a function a second time, for processors with 256-bit vectors and FMA. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__x86_64__) && defined(ISA_WIDE_CLONES)
 #define WIDE __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define WIDE

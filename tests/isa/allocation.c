@@ -11,7 +11,9 @@ static unsigned until_failure;
 
 static bool fails(void)
 {
-    return until_failure && --until_failure == 0;
+    if (until_failure == 0)
+        return false;
+    return --until_failure == 0;
 }
 
 void *__wrap_malloc(size_t size)
