@@ -372,6 +372,51 @@ static void test_copies_of_every_alignment(void **state)
     }
 }
 
+static void test_a_copy_of_more_rows_than_a_grid_has(void **state)
+{
+    struct drv_copy copy = {
+        .source = rig_buffer(LARGE_BYTES, DRV_REMOTE),
+        .destination = rig_buffer(LARGE_BYTES, DRV_REMOTE),
+        .source_pitch = 1,
+        .destination_pitch = 2,
+        .row_bytes = 1,
+        .rows = 32770,
+    };
+    (void)state;
+
+    rig_fill(copy.source, LARGE_BYTES / 4, 0x01020304, 0x9e3779b1);
+    DO(copy, &copy);
+    expect_copied(&copy);
+}
+
+/* The first word of the region that the submission writes. */
+static void read_output(void *word, struct drv_device *device,
+                        const struct drv_submission *submission)
+{
+    for (uint32_t i = 0; i < submission->region_count; i++) {
+        const void *bytes;
+        const struct drv_region *region = &submission->regions[i];
+        if (region->written && drv_region_read(device, region, &bytes) == 0)
+            memcpy(word, bytes, sizeof(uint32_t));
+    }
+}
+
+static void test_an_observer_reads_memory_as_the_submission_finds_it(void **state)
+{
+    uint32_t seen = 0;
+    (void)state;
+
+    drv_radeon_observe(rig.device, (struct drv_observer){ read_output, &seen });
+    struct drv_buffer *sum = rig_buffer(LARGE_BYTES, DRV_LOCAL);
+    struct drv_buffer *five = constant(5);
+    for (uint32_t i = 0; i < 3; i++) {
+        add(sum, five, sum);
+        DO(flush);
+    }
+    rig_finish();
+    assert_int_equal(seen, 10);
+}
+
 static void test_a_replay_reads_constants_and_inputs_as_they_stand(void **state)
 {
     (void)state;
@@ -441,7 +486,9 @@ static void test_timestamps_go_around_work(void **state)
         DO(timestamp, times, 0);
         add(data, one, data);
         DO(timestamp, times, sizeof(uint64_t));
-        DO(buffer_map, times, &memory);
+        struct drv_copy copy = { times, data, .row_bytes = BYTES, .rows = 1 };
+        DO(copy, &copy);
+        DO(buffer_map, data, &memory);
 
         const uint64_t *clock = memory;
         assert_true(clock[0] != clock[2]);
@@ -467,6 +514,8 @@ int main(void)
         RESULT_TEST(test_scratch),
         RESULT_TEST(test_a_split_grid_runs_each_group_once),
         RESULT_TEST(test_copies_of_every_alignment),
+        RESULT_TEST(test_a_copy_of_more_rows_than_a_grid_has),
+        RESULT_TEST(test_an_observer_reads_memory_as_the_submission_finds_it),
         RESULT_TEST(test_a_replay_reads_constants_and_inputs_as_they_stand),
         RESULT_TEST(test_a_recording_that_writes_its_own_constants),
         RESULT_TEST(test_timestamps_go_around_work),

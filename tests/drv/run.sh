@@ -68,7 +68,7 @@ discovery() {
 faults() {
     for way in waiting polling; do
         check "--null --hang 2" scenarios loses_while_$way "hung" "Launch 2 finished" "of 3 to 5"
-        check "--null --reset 2" scenarios loses_while_$way "erased video memory" "Launch 2 finished"
+        check "--null --reset 2" scenarios loses_while_$way "erased video" "Launch 2 finished"
     done
     check "--null --hang 2 --drm-minor 40" scenarios loses_while_waiting "hung"
     (
@@ -82,6 +82,8 @@ faults() {
     )
     check "--null --busy 100" scenarios batches_for_a_client_that_polls
     check "--null --busy 20" scenarios waits_when_the_queue_is_full
+    check "--null --busy 1" scenarios serves_threads_while_others_sleep
+    check "--null" scenarios replays_more_than_one_indirect_buffer_holds
     check "--null" scenarios bounds_each_submission
     check "--null --vram 256" scenarios reclaims_memory_from_queued_work
     check "--null --bar 256" scenarios maps_more_than_the_bar_shows

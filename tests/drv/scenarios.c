@@ -2,6 +2,7 @@
 #include "rig.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -162,6 +163,67 @@ static void batches_for_a_client_that_polls(void **state)
     assert_in_range(rig.tally.submissions, 3, 100);
 }
 
+static int launch_and_sleep(uint32_t round)
+{
+    void *memory;
+    int error = TRY(launch, &launch);
+    if (error)
+        return error;
+    if (round % 8 == 0)
+        return TRY(wait, rig.device->last_ticket);
+    if (round % 8 == 4)
+        return TRY(buffer_map, binding.buffer, &memory);
+    return TRY(poll, rig.device->last_ticket) < 0;
+}
+
+static void *share_the_device(void *errors)
+{
+    for (uint32_t round = 0; round < 100; round++) {
+        lock_acquire(&rig.lock);
+        *(int *)errors += launch_and_sleep(round) != 0;
+        lock_release(&rig.lock);
+    }
+    return NULL;
+}
+
+static void serves_threads_while_others_sleep(void **state)
+{
+    pthread_t threads[4];
+    int errors = 0;
+    (void)state;
+
+    rig_observe();
+    prepare_launch();
+    for (size_t i = 0; i < ARRAY_LEN(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, share_the_device, &errors), 0);
+    lock_release(&rig.lock);
+    for (size_t i = 0; i < ARRAY_LEN(threads); i++)
+        pthread_join(threads[i], NULL);
+    lock_acquire(&rig.lock);
+    rig_finish();
+    assert_int_equal(errors, 0);
+    assert_int_equal(rig.tally.dispatches, 100 * ARRAY_LEN(threads));
+}
+
+static void replays_more_than_one_indirect_buffer_holds(void **state)
+{
+    struct drv_recording *recording;
+    (void)state;
+
+    rig_observe();
+    prepare_launch();
+    DO(recording_create, &recording);
+    for (uint32_t i = 0; i < 80000; i++)
+        DO(record_launch, recording, &launch);
+    DO(replay, recording);
+    TRY(recording_destroy, recording);
+    rig_finish();
+    assert_int_equal(rig.tally.dispatches, 80000);
+    assert_int_equal(rig.tally.invalidations, 80000 - 1);
+    /* The preamble, two segments, and a barrier between them. */
+    assert_int_equal(rig.tally.indirect_buffers, 4);
+}
+
 static void waits_when_the_queue_is_full(void **state)
 {
     (void)state;
@@ -279,6 +341,8 @@ int main(int argc, char **argv)
         RIG_TEST(loses_while_polling),
         RIG_TEST(gives_up_before_the_kernel_does),
         RIG_TEST(batches_for_a_client_that_polls),
+        RIG_TEST(serves_threads_while_others_sleep),
+        RIG_TEST(replays_more_than_one_indirect_buffer_holds),
         RIG_TEST(waits_when_the_queue_is_full),
         RIG_TEST(bounds_each_submission),
         RIG_TEST(reclaims_memory_from_queued_work),

@@ -119,9 +119,12 @@ static inline void launch_between(CALmem input, CALmem output)
 
 static void launch_chain(uint32_t length)
 {
+    CALmem ping = mems[0];
+    CALmem pong = mems[1];
+
     for (uint32_t i = 0; i < length; i += 2) {
-        launch_between(mems[0], mems[1]);
-        launch_between(mems[1], mems[0]);
+        launch_between(ping, pong);
+        launch_between(pong, ping);
     }
 }
 

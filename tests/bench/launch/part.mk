@@ -9,7 +9,8 @@ $(LAUNCH_BENCH_OBJ)/scale.inc: tests/bench/launch/scale.comp
 	@mkdir -p $(@D)
 	$(Q)glslangValidator --quiet -V --vn scale_spirv -o $@ $<
 
-$(LAUNCH_BENCH_OBJ)/vulkan.o $(BUILD)/lint/tests/bench/launch/vulkan.c.ok: $(LAUNCH_BENCH_OBJ)/scale.inc
+$(LAUNCH_BENCH_OBJ)/vulkan.o: $(LAUNCH_BENCH_OBJ)/scale.inc
+$(BUILD)/lint/tests/bench/launch/vulkan.c.ok: $(LAUNCH_BENCH_OBJ)/scale.inc
 
 $(LAUNCH_BENCH)/cal: $(LAUNCH_BENCH_OBJ)/cal.o $(LAUNCH_BENCH_OBJ)/harness.o $(CAL_LIBRARIES)
 	$(call link_program,$(CAL_LIBS))
