@@ -26,6 +26,12 @@ enum abi_host_flag {
     /* The processor must flush denormals, which it does to floats and doubles alike. Code that
      * holds doubles leaves this off, and flushes its floats itself. */
     ABI_HOST_FLUSH_DENORMALS = 1 << 0,
+    /*
+     * The bits from here up are a number of pixels. Unless it is 0, the kernel walks through memory
+     * in a loop, as a matrix product does. It mostly reads what the pixels above it read, and runs
+     * best in columns of this width.
+     */
+    ABI_HOST_COLUMN_SHIFT = 16,
 };
 
 /* The words of a descriptor. */
@@ -108,11 +114,15 @@ struct abi_host_launch {
     const uint32_t *const *bindings; /* ABI_BINDING_WORDS for each slot that is accessed. */
     abi_host_service *const *services;
     uint32_t words[ABI_LAUNCH_WORDS];
+    /* If each work item writes more than this, the output will not stay in the caches anyway. The
+     * code may then use non-temporal stores, and the driver fences them. */
+    uint32_t cached_item_bytes;
 };
 
 /*
  * Runs the groups, or the pixels, from `x_begin` up to `x_end` in one row. Pixels count from the
- * domain's origin, and `x_begin` is then a multiple of ABI_WAVE_LANES. The run is not empty.
+ * domain's origin, and `x_begin` is then a multiple of the column's width, or else of
+ * ABI_WAVE_LANES. The run is not empty.
  * `workspace` is the calling thread's own.
  */
 typedef void abi_host_entry(const struct abi_host_launch *launch, void *workspace, uint32_t x_begin,

@@ -14,6 +14,7 @@ enum {
 
 struct cpu_device {
     struct drv_device base;
+    struct cpu_machine machine;
     struct cpu_pool pool;
     uint64_t last_poll_time;
     uint32_t quick_polls;
@@ -148,7 +149,9 @@ static void bind_surface(struct drv_device *device, const struct drv_surface *su
 static int program_load(struct drv_device *device, const struct abi_kernel *kernel,
                         struct drv_program **program)
 {
-    *program = (struct drv_program *)cpu_program_create(kernel, device->adapter.compute_units);
+    struct cpu_device *cpu = CONTAINER_OF(device, struct cpu_device, base);
+
+    *program = (struct drv_program *)cpu_program_create(kernel, cpu->machine);
     if (*program)
         return 0;
     if (errno == EACCES || errno == EPERM)
@@ -329,6 +332,7 @@ int drv_cpu_open(const struct drv_adapter *adapter, struct lock *lock, struct dr
     cpu->base.operations = operations;
     cpu->base.lock = lock;
     cpu->base.adapter = *adapter;
+    cpu->machine = (struct cpu_machine){ adapter->compute_units, cpu_cache_bytes() };
     cpu_pool_init(&cpu->pool);
     *device = &cpu->base;
     return 0;

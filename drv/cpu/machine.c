@@ -207,6 +207,15 @@ uint64_t cpu_free_bytes(void)
     return line ? KIB(strtoull(line + strlen(label), NULL, DECIMAL)) : total_bytes();
 }
 
+uint64_t cpu_cache_bytes(void)
+{
+    const uint64_t usual = MIB(32);
+    long long kib[2];
+
+    read_numbers("/sys/devices/system/cpu/cpu0/cache/index3", "size", kib);
+    return kib[0] > 0 ? KIB(kib[0]) : usual;
+}
+
 uint64_t cpu_clock(void)
 {
     struct timespec now;

@@ -18,6 +18,8 @@ int cpu_check_target(const char *target, struct failure *failure);
 uint32_t cpu_quota(const char *membership, const char *mount);
 
 uint64_t cpu_free_bytes(void);
+/* The size of the last-level cache. */
+uint64_t cpu_cache_bytes(void);
 
 /* Monotonic, at CPU_CLOCK_HZ. */
 uint64_t cpu_clock(void);

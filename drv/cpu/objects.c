@@ -110,11 +110,12 @@ static bool map_workspaces(struct cpu_program *program, uint32_t bytes)
         return true;
     /* A page for each at least, so that no prefetcher pulls in another thread's lines. */
     program->workspace_bytes = align_up(bytes, ABI_HOST_PAGE_BYTES);
-    program->workspaces = map_zeros(program->workspace_bytes * program->threads, MAP_NORESERVE);
+    program->workspaces =
+        map_zeros(program->workspace_bytes * program->machine.threads, MAP_NORESERVE);
     return program->workspaces != NULL;
 }
 
-struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, uint32_t threads)
+struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, struct cpu_machine machine)
 {
     struct cpu_program *program =
         malloc(sizeof(*program) + kernel->slot_count * sizeof(struct abi_slot));
@@ -123,11 +124,12 @@ struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, uint32_t
 
     *program = (struct cpu_program){
         .references = 1,
-        .threads = threads,
+        .machine = machine,
         .is_pixel = kernel->stage == ABI_STAGE_PIXEL,
         .flushes_denormals = kernel->host.flags & ABI_HOST_FLUSH_DENORMALS,
         .cost = max_u32(kernel->host.cost, 1),
         .group_threads = kernel->group_size[0] * kernel->group_size[1] * kernel->group_size[2],
+        .column_width = kernel->host.flags >> ABI_HOST_COLUMN_SHIFT,
         .slot_count = kernel->slot_count,
     };
     for (uint32_t i = 0; i < kernel->slot_count; i++) {
@@ -152,6 +154,6 @@ void cpu_program_release(struct cpu_program *program)
     if (program->code)
         munmap(program->code, program->code_bytes);
     if (program->workspaces)
-        munmap(program->workspaces, program->workspace_bytes * program->threads);
+        munmap(program->workspaces, program->workspace_bytes * program->machine.threads);
     free(program);
 }

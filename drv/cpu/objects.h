@@ -17,6 +17,11 @@ struct cpu_buffer {
     size_t capture_hint;
 };
 
+struct cpu_machine {
+    uint32_t threads;
+    uint64_t cache_bytes;
+};
+
 struct cpu_program {
     size_t references;
     abi_host_entry *entry;
@@ -24,12 +29,13 @@ struct cpu_program {
     size_t code_bytes;
     uint8_t *workspaces; /* One for each thread. */
     size_t workspace_bytes;
-    uint32_t threads;
+    struct cpu_machine machine;
     bool is_pixel;
     bool is_serial; /* Its groups must not run side by side. */
     bool flushes_denormals;
     uint32_t cost; /* As in abi_host_state. */
     uint32_t group_threads;
+    uint32_t column_width; /* See ABI_HOST_COLUMN_SHIFT. */
     uint32_t slot_count;
     struct abi_slot slots[];
 };
@@ -47,7 +53,7 @@ static inline struct cpu_program *cpu_program_of(struct drv_program *program)
 /* Each of the three returns an object with one reference, or NULL with errno set. */
 struct cpu_buffer *cpu_buffer_create(uint64_t bytes);
 struct cpu_buffer *cpu_buffer_wrap(void *memory, uint64_t bytes);
-struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, uint32_t threads);
+struct cpu_program *cpu_program_create(const struct abi_kernel *kernel, struct cpu_machine machine);
 
 void cpu_buffer_release(struct cpu_buffer *buffer);
 void cpu_program_release(struct cpu_program *program);

@@ -14,15 +14,13 @@ enum {
     MAX_SMALL_COST = 2000,
     /* Enough claims that threads finish together, though some units take longer than others. */
     CLAIMS_PER_THREAD = 32,
-    /* A pixel kernel that loops mostly reads what the pixels above it read, as in a matrix product,
-     * so it runs in tiles. Other kernels stream, and are fastest along whole rows. */
-    LOOPING_TILE_ROWS = 16,
+    COLUMN_ROWS = 32,
     COPY_UNIT_BYTES = 256 << 10,
 };
 
 #define MAX_UNITS (UINT64_C(1) << 62)
 
-/* ---- Floating-point state ---- */
+/* ---- What differs between architectures ---- */
 
 struct float_state {
     uint64_t control;
@@ -45,6 +43,11 @@ static void leave_kernel_mode(struct float_state saved)
     _mm_setcsr((unsigned)saved.control);
 }
 
+static void fence_streamed_stores(void)
+{
+    _mm_sfence();
+}
+
 #elif defined(__aarch64__)
 
 static struct float_state enter_kernel_mode(bool flush)
@@ -62,6 +65,11 @@ static void leave_kernel_mode(struct float_state saved)
     __asm__ volatile("msr fpcr, %0; msr fpsr, %1" : : "r"(saved.control), "r"(saved.status));
 }
 
+static void fence_streamed_stores(void)
+{
+    __asm__ volatile("dmb ishst" : : : "memory");
+}
+
 #else
 #error "The CPU device knows the floating-point state of x86-64 and AArch64 only."
 #endif
@@ -77,7 +85,7 @@ static void share_out(const struct cpu_program *program, struct cpu_step *step)
 {
     uint64_t unit_items = program->is_pixel ? ABI_WAVE_LANES : program->group_threads;
     uint64_t small_units = SMALL_WORK / (unit_items * program->cost);
-    uint64_t fair_units = step->units / ((uint64_t)program->threads * CLAIMS_PER_THREAD);
+    uint64_t fair_units = step->units / ((uint64_t)program->machine.threads * CLAIMS_PER_THREAD);
 
     step->is_small =
         !step->units || (step->units <= small_units && program->cost <= MAX_SMALL_COST);
@@ -86,10 +94,19 @@ static void share_out(const struct cpu_program *program, struct cpu_step *step)
         step->units_per_claim = max_u64(step->units, 1);
 }
 
+static uint32_t cached_item_bytes(const struct cpu_program *program, const uint32_t size[3])
+{
+    uint64_t bytes =
+        program->machine.cache_bytes / (program->is_pixel ? 1 : program->group_threads);
+
+    return (uint32_t)min_u64(bytes / size[0] / size[1] / size[2], UINT32_MAX);
+}
+
 bool cpu_step_of_launch(const struct drv_launch *launch, struct cpu_step *step)
 {
     struct cpu_program *program = cpu_program_of(launch->program);
-    bool is_tiled = program->is_pixel && program->cost == UINT32_MAX;
+    bool in_columns = program->is_pixel && program->column_width;
+    uint32_t row_unit = program->is_pixel ? ABI_WAVE_LANES : 1;
 
     _Static_assert(offsetof(struct drv_binding, words) == 0, "a binding serves as its words");
     step->kind = CPU_STEP_LAUNCH;
@@ -103,15 +120,17 @@ bool cpu_step_of_launch(const struct drv_launch *launch, struct cpu_step *step)
             [ABI_LAUNCH_SIZE_X] = launch->size[0],
             [ABI_LAUNCH_SIZE_Y] = launch->size[1],
             [ABI_LAUNCH_SIZE_Z] = launch->size[2],
-            [ABI_LAUNCH_SIMD_COUNT] = program->threads,
+            [ABI_LAUNCH_SIMD_COUNT] = program->machine.threads,
         },
-        .tile = { program->is_pixel ? ABI_WAVE_LANES : 1, is_tiled ? LOOPING_TILE_ROWS : 1 },
+        .tile = { in_columns ? program->column_width : row_unit, in_columns ? COLUMN_ROWS : 1 },
     };
 
     uint64_t layer = tiles_along(&step->launch, 0) * tiles_along(&step->launch, 1);
     if (__builtin_mul_overflow(layer, launch->size[2], &step->units) || step->units > MAX_UNITS)
         return false;
     share_out(program, step);
+    step->launch.call.cached_item_bytes =
+        step->is_small ? UINT32_MAX : cached_item_bytes(program, launch->size);
     return true;
 }
 
@@ -139,6 +158,8 @@ static void run_launch(const struct cpu_launch *launch, uint64_t begin, uint64_t
             program->entry(&launch->call, workspace, x_begin, x_end, (uint32_t)y, z);
         begin += run;
     }
+    if (launch->call.cached_item_bytes < ABI_VECTOR_BYTES)
+        fence_streamed_stores();
     leave_kernel_mode(saved);
 }
 

@@ -93,6 +93,7 @@ struct emitter {
     LLVMValueRef zeros;
     const struct scalar_instruction *last_prefetched;
     uint32_t prefetched_loads;
+    bool walks_memory;           /* See ABI_HOST_COLUMN_SHIFT. */
     LLVMValueRef records;        /* See tiles.h. */
     LLVMValueRef recorded_bytes; /* Its address. */
 };
@@ -165,6 +166,8 @@ LLVMBasicBlockRef host_visit(struct emitter *e, LLVMBasicBlockRef prologue);
 LLVMValueRef host_offset(struct emitter *e, LLVMValueRef address, uint64_t bytes);
 LLVMValueRef host_load(struct emitter *e, LLVMTypeRef type, LLVMValueRef address);
 LLVMValueRef host_store(struct emitter *e, LLVMValueRef value, LLVMValueRef address);
+/* Past the caches. The address is aligned to the value's size, or to a line. */
+void host_store_streamed(struct emitter *e, LLVMValueRef value, LLVMValueRef address);
 /* For memory that does not change during the call. */
 LLVMValueRef host_load_fixed(struct emitter *e, LLVMTypeRef type, LLVMValueRef address);
 LLVMValueRef host_stack_room(struct emitter *e, LLVMTypeRef type);
@@ -230,6 +233,7 @@ struct layout {
     unsigned words; /* 1, 2 or 4. */
     unsigned step;  /* Bytes from each lane to the next. */
     bool is_volatile;
+    bool is_streamed; /* Stores bypass the caches. Lane 0 starts a line. */
 };
 
 struct place {

@@ -304,7 +304,8 @@ int host_build_kernel(struct unit *unit, const struct host_target *target, const
     *state = (struct abi_host_state){
         .workspace_bytes = (uint32_t)bytes,
         .cost = plan->cost,
-        .flags = plan->has_doubles ? 0 : ABI_HOST_FLUSH_DENORMALS,
+        .flags = (plan->has_doubles ? 0 : ABI_HOST_FLUSH_DENORMALS) |
+                 (e->walks_memory ? e->width << ABI_HOST_COLUMN_SHIFT : 0),
     };
     return 0;
 }

@@ -41,7 +41,10 @@ static void write_piece(struct emitter *e, struct layout layout, LLVMValueRef va
 {
     LLVMValueRef address = lane_address(e, layout, place, lane);
 
-    LLVMSetVolatile(host_store(e, value, address), layout.is_volatile);
+    if (layout.is_streamed)
+        host_store_streamed(e, value, address);
+    else
+        LLVMSetVolatile(host_store(e, value, address), layout.is_volatile);
 }
 
 /* `count` elements of a and then b, from `first` on at intervals of `step`. */

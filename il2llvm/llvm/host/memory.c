@@ -2,7 +2,7 @@
 #include "access.h"
 
 enum {
-    PREFETCH_TURNS = 8,
+    PREFETCH_TURNS = 6,
     MAX_PREFETCHED_LOADS = 16,
 };
 
@@ -32,19 +32,22 @@ static void prefetch_ahead(struct emitter *e, struct layout layout, LLVMValueRef
     }
 }
 
-/* Neighbouring loads at one index share their lines. Lone scalars pay only beside a tile's work. */
-static bool deserves_prefetch(struct emitter *e, const struct access *access)
+/* Whether the index may change with each turn of the loop that is being built. */
+static bool walks(const struct emitter *e, const struct scalar_instruction *instruction)
 {
-    const struct scalar_instruction *instruction = access->instruction;
-    const struct scalar_instruction *last = e->last_prefetched;
-    const struct instruction_plan *index = &e->plan->instructions[instruction->operands[0]];
+    return e->loop && instruction->space == SCALAR_SPACE_SLOT &&
+           e->plan->instructions[instruction->operands[0]].lifetime.begin > e->loop;
+}
 
-    if (!e->loop || e->prefetched_loads == MAX_PREFETCHED_LOADS ||
-        instruction->space != SCALAR_SPACE_SLOT || index->lifetime.begin < e->loop ||
-        (last && last->object == instruction->object &&
-         last->operands[0] == instruction->operands[0]))
-        return false;
-    return access_is_per_lane(access) || e->plan->instructions[e->loop].tile;
+/* Elsewhere the processor runs far enough ahead by itself. Loads at one index share their lines. */
+static bool deserves_prefetch(const struct emitter *e, const struct scalar_instruction *instruction)
+{
+    const struct scalar_instruction *last = e->last_prefetched;
+
+    return walks(e, instruction) && e->plan->instructions[e->loop].tile &&
+           e->prefetched_loads < MAX_PREFETCHED_LOADS &&
+           !(last && last->object == instruction->object &&
+             last->operands[0] == instruction->operands[0]);
 }
 
 /* Where the lanes' items are: in their memory if the bet holds, and otherwise in `staging`. */
@@ -69,7 +72,8 @@ static struct place locate(struct emitter *e, struct access *access, LLVMValueRe
     struct place place = { .address = host_merge(e, direct.address, won, staging, lost) };
     if (direct.step)
         place.step = host_merge(e, direct.step, won, host_i64(e, access->layout.step), lost);
-    if (deserves_prefetch(e, access)) {
+    e->walks_memory |= access_is_per_lane(access) && walks(e, access->instruction);
+    if (deserves_prefetch(e, access->instruction)) {
         prefetch_ahead(e, access->layout, direct.address);
         e->last_prefetched = access->instruction;
         e->prefetched_loads++;
@@ -174,6 +178,42 @@ static void write_staged(struct emitter *e, struct access *access,
     access_call_service(e, access, e->service_data);
 }
 
+/* Whole lines of a slot that is only written, once by each thread, need not pass through a cache.
+ */
+static bool can_stream(const struct emitter *e, const struct access *access)
+{
+    struct layout layout = access->layout;
+
+    return access->instruction->space == SCALAR_SPACE_SLOT && !e->loop && !layout.is_volatile &&
+           e->program->interface->slots[access->instruction->object].access == ABI_WRITE &&
+           access->bet == BET_KNOWN_STEP && layout.step == layout.words * SCALAR_WORD_BYTES &&
+           layout.lanes * layout.step >= HOST_LINE_BYTES;
+}
+
+static void stream_if_large(struct emitter *e, struct layout layout, struct place place,
+                            const LLVMValueRef words[SCALAR_LANES], LLVMBasicBlockRef after)
+{
+    LLVMBuilderRef builder = e->builder;
+    LLVMValueRef field =
+        host_offset(e, e->launch, offsetof(struct abi_host_launch, cached_item_bytes));
+    LLVMValueRef is_large = LLVMBuildICmp(builder, LLVMIntUGT, host_i32(e, layout.step),
+                                          host_load_fixed(e, e->i32, field), "");
+    LLVMValueRef misalignment =
+        LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, place.address, e->i64, ""),
+                     host_i64(e, HOST_LINE_BYTES - 1), "");
+    LLVMBasicBlockRef streamed = host_block(e);
+    LLVMBasicBlockRef cached = host_block(e);
+
+    LLVMBuildCondBr(builder,
+                    LLVMBuildAnd(builder, is_large, LLVMBuildIsNull(builder, misalignment, ""), ""),
+                    streamed, cached);
+    LLVMPositionBuilderAtEnd(builder, streamed);
+    layout.is_streamed = true;
+    host_write_lanes(e, layout, place, words);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, cached);
+}
+
 static void write_words(struct emitter *e, struct access *access,
                         const LLVMValueRef words[SCALAR_LANES])
 {
@@ -200,6 +240,8 @@ static void write_words(struct emitter *e, struct access *access,
     LLVMPositionBuilderAtEnd(e->builder, direct);
     if (may_be_partial && is_own)
         keep_inactive_lanes(e, layout, place, merged);
+    if (can_stream(e, access))
+        stream_if_large(e, layout, place, merged, after);
     host_write_lanes(e, layout, place, merged);
     LLVMBuildBr(e->builder, after);
 

@@ -73,6 +73,22 @@ static bool can_underflow(uint8_t op)
     }
 }
 
+/* Such a sum cannot feel a denormal operand, and is a whole multiple of a normal number. */
+static bool adds_large_constant(const struct emitter *e,
+                                const struct scalar_instruction *instruction)
+{
+    const float large = 0x1p-64F;
+
+    for (size_t i = 0; i < 2 && (instruction->op == SCALAR_FADD || instruction->op == SCALAR_FSUB);
+         i++) {
+        const struct scalar_instruction *operand = &e->program->code[instruction->operands[i]];
+        if (operand->op == SCALAR_CONSTANT &&
+            fabsf(float_from_bits((uint32_t)operand->immediate)) >= large)
+            return true;
+    }
+    return false;
+}
+
 /* ---- Operations ---- */
 
 static LLVMValueRef zero_unless_nonzero(struct emitter *e, LLVMValueRef value, LLVMValueRef other)
@@ -206,6 +222,7 @@ void host_build_operation(struct emitter *e, scalar_value at)
     const struct scalar_instruction *instruction = &e->program->code[at];
     uint8_t op = instruction->op;
     bool is_varying = host_shape(e, at).is_varying;
+    bool flushes = e->plan->has_doubles && !adds_large_constant(e, instruction);
     LLVMValueRef x[MAX_OPERANDS] = { 0 };
     struct value result = { 0 };
 
@@ -215,7 +232,7 @@ void host_build_operation(struct emitter *e, scalar_value at)
     }
     for (size_t i = 0; i < MAX_OPERANDS && instruction->operands[i]; i++) {
         scalar_value operand = instruction->operands[i];
-        bool must_flush = e->plan->has_doubles && e->program->code[operand].type == SCALAR_F32 &&
+        bool must_flush = flushes && e->program->code[operand].type == SCALAR_F32 &&
                           !e->values[operand].is_flushed && !ignores_denormals(op);
         x[i] = is_varying ? host_use_vector(e, operand) : host_use(e, operand);
         x[i] = must_flush ? flush(e, x[i]) : x[i];
@@ -223,7 +240,7 @@ void host_build_operation(struct emitter *e, scalar_value at)
 
     result.built = host_compute(e, instruction, x, is_varying ? e->width : 0);
     result.is_flushed = !only_moves_bits(op);
-    if (e->plan->has_doubles && instruction->type == SCALAR_F32 && can_underflow(op))
+    if (flushes && instruction->type == SCALAR_F32 && can_underflow(op))
         result.built = flush(e, result.built);
     if (is_varying)
         result.guess = host_guess_result(e, instruction, result.built);

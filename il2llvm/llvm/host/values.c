@@ -172,6 +172,15 @@ LLVMValueRef host_store(struct emitter *e, LLVMValueRef value, LLVMValueRef addr
     return store;
 }
 
+void host_store_streamed(struct emitter *e, LLVMValueRef value, LLVMValueRef address)
+{
+    LLVMValueRef store = LLVMBuildStore(e->builder, value, address);
+    LLVMMetadataRef yes = LLVMValueAsMetadata(host_i32(e, 1));
+
+    LLVMSetAlignment(store, min_u32(host_width_of(value) * SCALAR_WORD_BYTES, HOST_LINE_BYTES));
+    attach(e, store, "nontemporal", &yes, 1);
+}
+
 LLVMValueRef host_load_fixed(struct emitter *e, LLVMTypeRef type, LLVMValueRef address)
 {
     LLVMValueRef load = host_load(e, type, address);
