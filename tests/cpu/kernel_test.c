@@ -1,6 +1,8 @@
 /* What is particular to the CPU's code: its bets on addresses, its bounds and its own functions. */
 #include "rig.h"
 
+#include "cpu/machine.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -152,6 +154,32 @@ static void no_pattern_of_addresses_leaves_its_buffer(void **state)
     }
 }
 
+static void an_output_larger_than_the_cache_is_whole(void **state)
+{
+    static const char text[] = "il_cs\n"
+                               "dcl_num_thread_per_group 128\n"
+                               "dcl_literal l0, 0, 1, 2, 3\n"
+                               "dcl_literal l1, 4, 4, 4, 4\n"
+                               "umad g[vAbsTid.x], vAbsTid.x, l1, l0\n"
+                               "end\n";
+    struct rig *rig = *state;
+    uint32_t groups = (uint32_t)(cpu_cache_bytes() / ABI_VECTOR_BYTES / THREADS) + 1;
+    uint32_t count = groups * THREADS * 4;
+    struct rig_kernel kernel = rig_load(rig, text);
+    struct rig_memory whole = rig_words(rig, NULL, count + 1);
+    struct rig_memory unaligned = rig_words(rig, whole.words + 1, count);
+    const struct rig_memory *const targets[] = { &whole, &unaligned };
+
+    for (size_t i = 0; i < ARRAY_LEN(targets); i++) {
+        uint32_t wrong = 0;
+        rig_bind(&kernel, ABI_SLOT_GLOBAL, 0, targets[i]);
+        rig_run(rig, &kernel, groups);
+        for (uint32_t n = 0; n < count; n++)
+            wrong += targets[i]->words[n] != n;
+        assert_int_equal(wrong, 0);
+    }
+}
+
 /* ---- Coordinates ---- */
 
 static void guesses_at_coordinates_hold_where_floats_round(void **state)
@@ -267,6 +295,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_pattern_of_addresses_leaves_its_buffer),
+        RIG_TEST(an_output_larger_than_the_cache_is_whole),
         RIG_TEST(guesses_at_coordinates_hold_where_floats_round),
         cmocka_unit_test(functions_are_accurate),
         RIG_TEST(floats_flush_beside_doubles_that_do_not),

@@ -1,5 +1,9 @@
 #include "access.h"
 
+enum {
+    MAX_SECOND_BETS = 32
+};
+
 /* ---- Where ---- */
 
 LLVMValueRef host_binding_word(struct emitter *e, uint32_t slot, uint32_t word)
@@ -133,9 +137,14 @@ static LLVMValueRef widen(struct emitter *e, LLVMValueRef word)
     return LLVMBuildZExt(e->builder, word, e->i64, "");
 }
 
+LLVMValueRef access_format(struct emitter *e, const struct access *access)
+{
+    return host_load_fixed(e, e->i32, slot_descriptor(e, access, ABI_HOST_FORMAT));
+}
+
 static LLVMValueRef has_expected_format(struct emitter *e, const struct access *access)
 {
-    LLVMValueRef format = host_load_fixed(e, e->i32, slot_descriptor(e, access, ABI_HOST_FORMAT));
+    LLVMValueRef format = access_format(e, access);
     LLVMValueRef channels =
         LLVMBuildAnd(e->builder, format, host_i32(e, ABI_HOST_CHANNELS_MASK), "");
     LLVMValueRef expected = host_i32(e, access->site.stride / SCALAR_WORD_BYTES);
@@ -205,6 +214,30 @@ LLVMValueRef access_test_bet(struct emitter *e, const struct access *access, str
     LLVMValueRef holds = LLVMBuildICmp(builder, LLVMIntSLT, widen(e, first),
                                        LLVMBuildSub(builder, limit, reach, ""), "");
     return access->guess.guard ? LLVMBuildAnd(builder, access->guess.guard, holds, "") : holds;
+}
+
+bool access_try_one_channel(struct emitter *e, const struct access *first, struct layout *layout,
+                            struct place *place, LLVMBasicBlockRef *otherwise)
+{
+    if (!first->is_element || first->layout.words == 1 || !access_is_per_lane(first) ||
+        e->plan->has_doubles || e->second_bets == MAX_SECOND_BETS)
+        return false;
+
+    struct access second = access_describe(e, first->instruction, 1, 1);
+    access_place_bet(e, &second, false);
+    if (second.bet == BET_NONE || second.layout.step != SCALAR_WORD_BYTES)
+        return false;
+
+    LLVMValueRef holds = access_test_bet(e, &second, place);
+    LLVMBasicBlockRef won = host_block(e);
+    if (first->instruction->op == SCALAR_PUT)
+        holds = LLVMBuildAnd(e->builder, holds, host_all(e, host_mask(e)), "");
+    *layout = second.layout;
+    *otherwise = host_block(e);
+    host_branch_likely(e, holds, won, *otherwise);
+    LLVMPositionBuilderAtEnd(e->builder, won);
+    e->second_bets++;
+    return true;
 }
 
 void access_call_service(struct emitter *e, struct access *access, LLVMValueRef data)

@@ -40,6 +40,15 @@ struct access access_describe_private(struct emitter *e,
 void access_place_bet(struct emitter *e, struct access *access, bool may_measure);
 /* Whether the bet holds. If it does, the lanes' items are at `place`. */
 LLVMValueRef access_test_bet(struct emitter *e, const struct access *access, struct place *place);
+/*
+ * Programs often handle all four lanes of a resource that has one channel. For an element access
+ * whose bet on more channels has failed, this may place a second bet, on one. If it does, it
+ * returns true and goes on where that bet has held; `otherwise` is where it has not.
+ */
+bool access_try_one_channel(struct emitter *e, const struct access *first, struct layout *layout,
+                            struct place *place, LLVMBasicBlockRef *otherwise);
+/* The format word of an element access. */
+LLVMValueRef access_format(struct emitter *e, const struct access *access);
 void access_call_service(struct emitter *e, struct access *access, LLVMValueRef data);
 
 static inline bool access_is_per_lane(const struct access *access)

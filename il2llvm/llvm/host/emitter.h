@@ -93,6 +93,7 @@ struct emitter {
     LLVMValueRef zeros;
     const struct scalar_instruction *last_prefetched;
     uint32_t prefetched_loads;
+    uint32_t second_bets;
     bool walks_memory;           /* See ABI_HOST_COLUMN_SHIFT. */
     LLVMValueRef records;        /* See tiles.h. */
     LLVMValueRef recorded_bytes; /* Its address. */
@@ -220,9 +221,12 @@ struct guess host_guess_result(struct emitter *e, const struct scalar_instructio
 /* For any I32: at worst, the value itself is the spread. */
 struct guess host_guess(struct emitter *e, scalar_value value);
 
-/* ---- memory.c and access.c ---- */
+/* ---- reads.c, writes.c and access.c ---- */
 
-void host_build_access(struct emitter *e, scalar_value at);
+void host_build_read(struct emitter *e, scalar_value at);
+void host_build_write(struct emitter *e, const struct scalar_instruction *instruction);
+/* An atomic or a narrow access. */
+void host_build_serviced(struct emitter *e, scalar_value at);
 /* The address of a word of a slot's binding. */
 LLVMValueRef host_binding_word(struct emitter *e, uint32_t slot, uint32_t word);
 
@@ -249,6 +253,7 @@ void host_write_lanes(struct emitter *e, struct layout layout, struct place plac
 
 /* ---- services.c ---- */
 
+LLVMValueRef host_read_clock(struct emitter *e);
 /* `descriptor`, `indices` (a scalar or a vector) and `active` (a mask) may be NULL. */
 void host_call_service(struct emitter *e, enum abi_host_service_id service,
                        struct abi_host_site site, LLVMValueRef descriptor, LLVMValueRef indices,

@@ -280,13 +280,27 @@ static void build_instruction(struct emitter *e, uint32_t at)
     case SCALAR_BARRIER:
         build_barrier(e, at);
         break;
+    case SCALAR_LOAD:
+    case SCALAR_FETCH:
+        host_build_read(e, at);
+        break;
+    case SCALAR_STORE:
+    case SCALAR_PUT:
+        host_build_write(e, &e->program->code[at]);
+        break;
+    case SCALAR_LOAD_NARROW:
+    case SCALAR_STORE_NARROW:
+    case SCALAR_ATOMIC:
+        host_build_serviced(e, at);
+        break;
+    case SCALAR_CLOCK:
+        host_define(e, at, (struct value){ .built = host_read_clock(e) });
+        break;
     default:
         if (scalar_ops[op].class == SCALAR_INPUT)
             e->values[at].built = host_input(e, at);
-        else if (scalar_ops[op].class == SCALAR_ARITHMETIC || op == SCALAR_QUAD_READ)
-            host_build_operation(e, at);
         else
-            host_build_access(e, at);
+            host_build_operation(e, at);
     }
 }
 

@@ -80,3 +80,10 @@ void host_call_service(struct emitter *e, enum abi_host_service_id service,
                                        e->service_gate, arguments, GATE_PARAMETERS, "");
     LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
 }
+
+LLVMValueRef host_read_clock(struct emitter *e)
+{
+    host_call_service(e, ABI_HOST_CLOCK, (struct abi_host_site){ 0 }, NULL, NULL, NULL,
+                      e->service_data);
+    return host_load(e, e->i64, e->service_data);
+}

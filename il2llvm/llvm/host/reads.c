@@ -1,0 +1,212 @@
+/* LOAD and FETCH. */
+#include "access.h"
+
+enum {
+    PREFETCH_TURNS = 6,
+    MAX_PREFETCHED_LOADS = 16,
+};
+
+/*
+ * A loop that walks down a column takes steps that are too long for the processor's prefetchers.
+ * The last step is taken to be the next.
+ */
+static void prefetch_ahead(struct emitter *e, struct layout layout, LLVMValueRef address)
+{
+    LLVMValueRef last = host_stack_room(e, e->i64);
+    LLVMBasicBlockRef back = host_visit(e, e->call_prologue);
+    host_store(e, host_i64(e, 0), last);
+    host_visit(e, back);
+
+    LLVMValueRef here = LLVMBuildPtrToInt(e->builder, address, e->i64, "");
+    LLVMValueRef step = LLVMBuildSub(e->builder, here, host_load(e, e->i64, last), "");
+    LLVMValueRef distance = LLVMBuildMul(e->builder, step, host_i64(e, PREFETCH_TURNS), "");
+    LLVMValueRef ahead = LLVMBuildGEP2(e->builder, e->i8, address, &distance, 1, "");
+    host_store(e, here, last);
+    for (unsigned bytes = 0; bytes < layout.lanes * layout.step; bytes += HOST_LINE_BYTES) {
+        /* For reading, into every level of the data cache. */
+        LLVMValueRef arguments[] = { host_offset(e, ahead, bytes), host_i32(e, 0), host_i32(e, 3),
+                                     host_i32(e, 1) };
+        unit_call_like(e->unit, "llvm.prefetch", arguments, ARRAY_LEN(arguments));
+    }
+}
+
+/* Whether the index may change with each turn of the loop that is being built. */
+static bool walks(const struct emitter *e, const struct scalar_instruction *instruction)
+{
+    return e->loop && instruction->space == SCALAR_SPACE_SLOT &&
+           e->plan->instructions[instruction->operands[0]].lifetime.begin > e->loop;
+}
+
+/* Elsewhere the processor runs far enough ahead by itself. Loads at one index share their lines. */
+static bool deserves_prefetch(const struct emitter *e, const struct scalar_instruction *instruction)
+{
+    const struct scalar_instruction *last = e->last_prefetched;
+
+    return walks(e, instruction) && e->plan->instructions[e->loop].tile &&
+           e->prefetched_loads < MAX_PREFETCHED_LOADS &&
+           !(last && last->object == instruction->object &&
+             last->operands[0] == instruction->operands[0]);
+}
+
+/* The words that a second bet has fetched, at the end of `block`; NULL if there is none. */
+struct detour {
+    LLVMBasicBlockRef block;
+    LLVMValueRef words[SCALAR_LANES];
+};
+
+static void fetch_one_channel(struct emitter *e, const struct access *access, struct detour *detour)
+{
+    LLVMBuilderRef builder = e->builder;
+    LLVMBasicBlockRef otherwise;
+    struct layout layout;
+    struct place place;
+    LLVMValueRef pairs[2];
+    if (!access_try_one_channel(e, access, &layout, &place, &otherwise))
+        return;
+
+    LLVMValueRef format = access_format(e, access);
+    LLVMValueRef replicates = LLVMBuildIsNotNull(
+        builder, LLVMBuildAnd(builder, format, host_i32(e, ABI_HOST_REPLICATES), ""), "");
+    LLVMValueRef is_float = LLVMBuildICmp(
+        builder, LLVMIntUGE, format, host_i32(e, FORMAT_FLOAT32 << ABI_HOST_CHANNEL_SHIFT), "");
+    LLVMValueRef one =
+        LLVMBuildSelect(builder, is_float, host_i32(e, float_bits(1)), host_i32(e, 1), "");
+
+    host_read_lanes(e, layout, place, detour->words, pairs);
+    for (unsigned k = 1; k < SCALAR_LANES; k++) {
+        LLVMValueRef missing = host_splat(e, k == SCALAR_LANES - 1 ? one : host_i32(e, 0));
+        detour->words[k] = LLVMBuildSelect(builder, replicates, detour->words[0], missing, "");
+    }
+    detour->block = LLVMGetInsertBlock(builder);
+    LLVMPositionBuilderAtEnd(builder, otherwise);
+}
+
+/*
+ * Where the lanes' items are: in their memory if the bet holds, and otherwise in `staging`. If a
+ * `detour` is offered and taken, the caller must join it.
+ */
+static struct place locate(struct emitter *e, struct access *access, LLVMValueRef staging,
+                           struct detour *detour)
+{
+    if (access->bet == BET_NONE) {
+        access_call_service(e, access, staging);
+        return (struct place){ .address = staging };
+    }
+
+    struct place direct;
+    LLVMValueRef holds = access_test_bet(e, access, &direct);
+    LLVMBasicBlockRef won = LLVMGetInsertBlock(e->builder);
+    LLVMBasicBlockRef lost = host_block(e);
+    LLVMBasicBlockRef after = host_block(e);
+
+    host_branch_likely(e, holds, after, lost);
+    LLVMPositionBuilderAtEnd(e->builder, lost);
+    if (detour)
+        fetch_one_channel(e, access, detour);
+    access_call_service(e, access, staging);
+    lost = LLVMGetInsertBlock(e->builder);
+    host_enter(e, after);
+
+    struct place place = { .address = host_merge(e, direct.address, won, staging, lost) };
+    if (direct.step)
+        place.step = host_merge(e, direct.step, won, host_i64(e, access->layout.step), lost);
+    e->walks_memory |= access_is_per_lane(access) && walks(e, access->instruction);
+    if (deserves_prefetch(e, access->instruction)) {
+        prefetch_ahead(e, access->layout, direct.address);
+        e->last_prefetched = access->instruction;
+        e->prefetched_loads++;
+    }
+    return place;
+}
+
+/* A word at a constant address that nothing writes is read once for each call. */
+static LLVMValueRef read_once(struct emitter *e, const struct access *access, unsigned word)
+{
+    LLVMBasicBlockRef back = host_visit(e, e->call_prologue);
+    uint64_t start = LLVMConstIntGetZExtValue(access->indices) * access->site.stride +
+                     access->site.offset + (uint64_t)word * SCALAR_WORD_BYTES;
+    LLVMValueRef end = host_i32(e, (uint32_t)min_u64(start + SCALAR_WORD_BYTES, UINT32_MAX));
+
+    if (!e->zeros) {
+        e->zeros = host_stack_room(e, e->i32);
+        host_store(e, host_i32(e, 0), e->zeros);
+    }
+    LLVMValueRef is_in_range = LLVMBuildICmp(e->builder, LLVMIntULE, end, access->records, "");
+    LLVMValueRef address = LLVMBuildSelect(e->builder, is_in_range,
+                                           host_offset(e, access->memory, start), e->zeros, "");
+    LLVMValueRef value = host_load(e, e->i32, address);
+    host_visit(e, back);
+    return value;
+}
+
+static void read_private(struct emitter *e, const struct scalar_instruction *instruction,
+                         struct value parts[SCALAR_LANES])
+{
+    for (unsigned k = 0; k < SCALAR_LANES; k++) {
+        if (!(instruction->lanes >> k & 1))
+            continue;
+        struct access access = access_describe_private(e, instruction, k);
+        access.service = ABI_HOST_LOAD;
+        parts[k].built = host_load(e, e->words, locate(e, &access, e->service_data, NULL).address);
+    }
+}
+
+static void read_now(struct emitter *e, struct access *access, struct value parts[SCALAR_LANES])
+{
+    struct detour detour = { 0 };
+    LLVMValueRef words[SCALAR_LANES];
+    LLVMValueRef pairs[2];
+
+    host_read_lanes(e, access->layout, locate(e, access, e->service_data, &detour), words, pairs);
+    for (unsigned k = 0; k < access->layout.words; k++)
+        parts[k] = (struct value){ .built = words[k], .pair = k % 2 ? NULL : pairs[k / 2] };
+    if (!detour.block)
+        return;
+
+    LLVMBasicBlockRef usual = LLVMGetInsertBlock(e->builder);
+    LLVMBasicBlockRef joined = host_block(e);
+    LLVMPositionBuilderAtEnd(e->builder, detour.block);
+    LLVMBuildBr(e->builder, joined);
+    LLVMPositionBuilderAtEnd(e->builder, usual);
+    host_enter(e, joined);
+    for (unsigned k = 0; k < access->layout.words; k++)
+        parts[k] = (struct value){ .built = host_merge(e, words[k], usual, detour.words[k],
+                                                       detour.block) };
+}
+
+static void read_shared(struct emitter *e, const struct scalar_instruction *instruction,
+                        struct value parts[SCALAR_LANES])
+{
+    struct access access = access_describe(e, instruction, instruction->lanes,
+                                           access_words_to_hold(instruction->lanes));
+    bool is_fixed = scalar_reads_fixed_memory(e->program, instruction);
+
+    access.service = access.is_element ? ABI_HOST_FETCH : ABI_HOST_LOAD;
+    access_place_bet(e, &access, true);
+    if (is_fixed && !access.is_element && LLVMIsAConstantInt(access.indices)) {
+        for (unsigned k = 0; k < access.layout.words; k++)
+            parts[k].built = read_once(e, &access, k);
+    } else if (!access_is_per_lane(&access) && !instruction->coherent) {
+        /* Left in memory until it is used, a word is broadcast by the load itself. */
+        LLVMValueRef staging = host_stack_room(e, LLVMArrayType2(e->i32, SCALAR_LANES));
+        LLVMValueRef address = locate(e, &access, staging, NULL).address;
+        for (unsigned k = 0; k < access.layout.words; k++)
+            parts[k].home = host_offset(e, address, (uint64_t)k * SCALAR_WORD_BYTES);
+    } else {
+        read_now(e, &access, parts);
+    }
+}
+
+void host_build_read(struct emitter *e, scalar_value at)
+{
+    const struct scalar_instruction *instruction = &e->program->code[at];
+    struct value parts[SCALAR_LANES] = { 0 };
+
+    if (instruction->space == SCALAR_SPACE_PRIVATE)
+        read_private(e, instruction, parts);
+    else
+        read_shared(e, instruction, parts);
+    for (uint32_t part = e->plan->instructions[at].next_part; part;
+         part = e->plan->instructions[part].next_part)
+        host_define(e, part, parts[e->program->code[part].immediate]);
+}
