@@ -1,7 +1,9 @@
 /* What is particular to the CPU's code: its bets on addresses, its bounds and its own functions. */
 #include "rig.h"
 
+#include "abi_host.h"
 #include "cpu/machine.h"
+#include "kernels.h"
 
 #include <float.h>
 #include <math.h>
@@ -291,6 +293,21 @@ static void floats_flush_beside_doubles_that_do_not(void **state)
     assert_memory_equal(values.words, results, sizeof(results));
 }
 
+/* The machine may be unable to run it, but the code must come out whole, needing no library. */
+static void the_benchmarks_compile_for_avx512(void **state)
+{
+    (void)state;
+#ifndef __x86_64__
+    skip();
+#endif
+    for (size_t i = 0; i < BENCH_KERNEL_COUNT; i++) {
+        char *text = bench_read_source(&bench_kernels[i], "il");
+        assert_non_null(text);
+        free(rig_compile(text, ABI_HOST_AVX512));
+        free(text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +316,7 @@ int main(void)
         RIG_TEST(guesses_at_coordinates_hold_where_floats_round),
         cmocka_unit_test(functions_are_accurate),
         RIG_TEST(floats_flush_beside_doubles_that_do_not),
+        cmocka_unit_test(the_benchmarks_compile_for_avx512),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
