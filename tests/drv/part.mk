@@ -17,7 +17,7 @@ $(DRV_TEST)-results $(DRV_TEST)-shuffle: $(OBJ)/tests/drv/adder.o
 test-drv-streams: $(DRV_TEST)-streams
 test-drv-streams: DRV_TEST_CHIPS = $(DRV_STREAM_CHIPS)
 test-drv-results: $(DRV_TEST)-results $(DRV_TEST)-shuffle
-test-drv-results: DRV_TEST_CHIPS = $(EXECUTED_CHIPS)
+test-drv-results: DRV_TEST_CHIPS = $(EXECUTED_CHIPS) gfx802
 test-drv-discovery: $(DRV_TEST)-identity $(DRV_TEST)-scenarios
 test-drv-faults: $(DRV_TEST)-scenarios
 test-drv-starvation: $(DRV_TEST)-tour

@@ -434,7 +434,7 @@ static void test_a_replay_reads_constants_and_inputs_as_they_stand(void **state)
 
         rig_fill(sum, WORDS, 0, 1);
         for (uint32_t value = 1; value <= 3; value++) {
-            rig_fill(constants, 1, value, 0);
+            rig_fill(constants, 4, value, 0);
             DO(replay, recording);
         }
         rig_expect(copy.destination, WORDS, 12, 1);
@@ -445,7 +445,7 @@ static void test_a_replay_reads_constants_and_inputs_as_they_stand(void **state)
         add(constants, constant(2), constants);
         DO(replay, recording);
         /* Back to the value that the CPU gave last. */
-        rig_fill(constants, 1, 3, 0);
+        rig_fill(constants, 4, 3, 0);
         DO(replay, recording);
         TRY(recording_destroy, recording);
         rig_finish();
