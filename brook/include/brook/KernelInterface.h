@@ -4,9 +4,6 @@
 
 #include "Stream.h"
 
-/* Programs that include only a generated header count on this. */
-#include <stdio.h>
-
 namespace brook
 {
 

@@ -3,6 +3,7 @@
 #define BROOK_VECTOR_DATA_TYPE_H
 
 /* Programs count on these coming along. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
