@@ -4,6 +4,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+enum {
+    /* A macro can have one literal read millions of times. */
+    MAX_LITERAL_LENGTH = 128
+};
+
 static int64_t character_value(struct compilation *c, struct token token)
 {
     static const char letters[] = "abfnrtv\\'\"?";
@@ -42,6 +47,8 @@ static void parse_real(struct compilation *c, struct token token, struct express
 void parse_literal(struct compilation *c, struct token token, struct expression *literal)
 {
     const char *text = token.name->text;
+    if (token.name->length > MAX_LITERAL_LENGTH)
+        fail(c, token.at, "a number is longer than the limit of %d characters", MAX_LITERAL_LENGTH);
     literal->kind = EXPRESSION_INTEGER;
     literal->type = scalar_type(SCALAR_INT);
     if (token.kind == TOKEN_CHARACTER) {

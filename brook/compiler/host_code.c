@@ -146,17 +146,19 @@ static bool ends_declarator(struct token token)
     return token_is_any(token, enders);
 }
 
-/* Two words in a row. Every search stops at these, which keeps the whole linear. */
+/* A word, then a name. Every search stops at these, which keeps the whole linear. */
 static bool starts_declaration(const struct copier *w)
 {
-    return is_plain_word(w->previous) && is_plain_word(w->token) && !w->token.name->type;
+    static const char *const start_types[] = { "unsigned", "signed", "short", "long", NULL };
+    return is_plain_word(w->previous) && is_plain_word(w->token) &&
+           !(token_is_any(w->previous, start_types) && w->token.name->type);
 }
 
 /* Looks ahead for `name<...>`, and gives the closing bracket. */
 static bool sees_stream(struct copier look, struct token *close)
 {
     static const char *const outsiders[] = { ";", "{", "}", "#", "", NULL };
-    if (!is_plain_word(look.token))
+    if (!is_plain_word(look.token) || look.token.name->type)
         return false;
     advance(&look);
     if (!accept(&look, "<"))

@@ -153,10 +153,11 @@ refuses 'calls nest deeper than the limit of 32' "kernel float f0(float x) { ret
     $kernel { o = f999(a); }"
 refuses 'input and gather streams than the limit of 128' \
     "kernel void k($(repeat 129 'float a%1$d<>, ') out float o<>) {}"
+refuses 'longer than the limit of 128 characters' "$kernel { o = 0.$(repeat 200 3); }"
 head -c $((16 * 1024 * 1024 + 1)) /dev/zero >huge.br
 expect 1 'larger than the limit of 16 MiB' "$brcc" huge.br
 
 # Length is not depth, and a macro that names itself stops there.
 expect 0 '' compile_quietly <<<"#define a a
     $kernel { o = a$(repeat 50000 ' + a'); }"
-expect 0 '' compile_quietly <<<"void f() { $(repeat 50000 'a b<(') }"
+expect 0 '' compile_quietly <<<"void f() { $(repeat 50000 'a b<(') $(repeat 50000 'int int<(') }"
