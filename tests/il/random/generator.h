@@ -27,6 +27,7 @@ struct generator {
     FILE *out;
     uint64_t state;
     bool is_pixel;
+    bool is_tangled; /* It has more blocks and jumps, and fewer actions. */
     bool has_doubles;
     bool has_barriers;
     uint32_t group_threads;

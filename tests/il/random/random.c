@@ -122,7 +122,7 @@ static void write_call(struct generator *generator, struct place place)
 /* A jump or an exchange, if the one that is picked can stand here; else a plain action. */
 static void write_simple(struct generator *generator, struct place place)
 {
-    uint32_t choice = pick(generator, 24);
+    uint32_t choice = pick(generator, generator->is_tangled ? 12 : 24);
 
     if (choice < 3 && (place.in_loop || place.in_switch))
         write_conditional(generator, "break", true, "");
@@ -130,10 +130,10 @@ static void write_simple(struct generator *generator, struct place place)
         write_conditional(generator, "continue", true, "");
     else if (choice < 4 && place.function)
         write_conditional(generator, "ret", false, "");
-    else if (choice == 5 && place.depth > 1 && !generator->has_barriers)
+    else if ((choice == 5 || choice == 6) && place.depth > 1 && !generator->has_barriers)
         write_conditional(
             generator, generator->is_pixel && one_in(generator, 2) ? "discard" : "ret", false, "");
-    else if (choice > 21 && place.function < FUNCTION_COUNT)
+    else if (choice % 12 == 11 && place.function < FUNCTION_COUNT)
         write_call(generator, place);
     else if (choice < 8 && generator->has_barriers && !place.depth && !place.function)
         write_exchange(generator);
@@ -151,7 +151,7 @@ static void write_block(struct generator *generator, struct place place, uint32_
     inner.depth++;
     while (budget) {
         uint32_t share = 1;
-        if (place.depth < MAX_DEPTH && one_in(generator, 4)) {
+        if (place.depth < MAX_DEPTH && one_in(generator, generator->is_tangled ? 2 : 4)) {
             share += pick(generator, budget);
             PICK(generator, writers)(generator, inner, share);
         } else {
@@ -313,6 +313,7 @@ char *random_case(uint64_t seed)
         abort();
 
     generator.is_pixel = one_in(&generator, 4);
+    generator.is_tangled = one_in(&generator, 3);
     generator.has_doubles = one_in(&generator, 4);
     generator.shared_atomic = PICK(&generator, commuting);
     fprintf(
