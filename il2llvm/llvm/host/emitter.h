@@ -74,8 +74,10 @@ struct emitter {
     LLVMValueRef position[3]; /* The group, or the pack's first pixel. */
     LLVMValueRef first_id;    /* The flat id of lane 0. */
 
-    LLVMValueRef mask;     /* Its address. */
-    bool starts_full;      /* Every pack starts with all lanes active. */
+    LLVMValueRef mask; /* Its address. */
+    bool starts_full;  /* Every pack starts with all lanes active. */
+    uint32_t at;       /* The instruction that is being built. */
+    uint32_t pinned_until;
     uint32_t loop;         /* The innermost open LOOP, or 0. */
     uint32_t diverging;    /* How many of the open regions diverge. */
     LLVMValueRef resume;   /* The switch that leads a pack to where it left off. */
@@ -124,6 +126,12 @@ LLVMValueRef host_input(struct emitter *e, scalar_value at);
 
 void host_build_program(struct emitter *e);
 LLVMValueRef host_mask(struct emitter *e);
+/*
+ * LLVM sinks a chain that ends in a loop's phi past every branch, and so keeps all its operands
+ * alive. Called on the seldom side of a branch, this uses the values that cross it, which holds
+ * them in place. It spoils the service's data.
+ */
+void host_pin_values(struct emitter *e);
 /* These two take and give values as they are held. */
 LLVMValueRef host_read_variable(struct emitter *e, uint32_t variable);
 void host_write_variable(struct emitter *e, uint32_t set, LLVMValueRef value);

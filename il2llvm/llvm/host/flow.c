@@ -7,7 +7,8 @@
 
 enum {
     /* An arm this short costs less to run than to test for. */
-    MAX_UNTESTED_ARM = 6
+    MAX_UNTESTED_ARM = 6,
+    MAX_BLOCK_LENGTH = 1024,
 };
 
 LLVMValueRef host_mask(struct emitter *e)
@@ -247,6 +248,55 @@ static void build_barrier(struct emitter *e, uint32_t at)
         host_store(e, host_load(e, e->words, saved_mask), e->mask);
 }
 
+/* ---- Branches that are not the program's ---- */
+
+/* What the instruction at `at` has computed, if that is in vector registers and is still needed. */
+static LLVMValueRef outliving(struct emitter *e, uint32_t at)
+{
+    const struct scalar_instruction *instruction = &e->program->code[at];
+    const struct instruction_plan *plan = &e->plan->instructions[at];
+
+    if (instruction->op == SCALAR_SET) {
+        const struct variable_plan *variable = &e->plan->variables[instruction->object];
+        bool is_needed = variable->shape.is_varying && variable->lifetime.end > e->at;
+        return is_needed && !plan->is_deferred ? host_read_variable(e, instruction->object) : NULL;
+    }
+    /* An index with a guess is meant to sink into the slow path. */
+    if (plan->lifetime.end <= e->at || !plan->shape.is_varying ||
+        instruction->type == SCALAR_BOOL || instruction->op == SCALAR_GET ||
+        instruction->op == SCALAR_PART || e->values[at].guess.offset)
+        return NULL;
+    return e->values[at].built;
+}
+
+void host_pin_values(struct emitter *e)
+{
+    for (uint32_t at = max_u32(e->pinned_until, e->loop); e->loop && at < e->at; at++) {
+        LLVMValueRef value = outliving(e, at);
+        if (value)
+            LLVMSetVolatile(host_store(e, value, e->service_data), true);
+    }
+    e->pinned_until = e->at;
+}
+
+/* LLVM's time grows with the square of a block's length, and only a real branch ends a block. */
+static void cut_block(struct emitter *e)
+{
+    LLVMValueRef field = host_offset(e, e->launch, offsetof(struct abi_host_launch, services));
+    LLVMValueRef services = host_load(e, e->pointer, field);
+    LLVMBasicBlockRef never = host_block(e);
+    LLVMBasicBlockRef next = host_block(e);
+
+    LLVMSetVolatile(services, true);
+    host_branch_likely(e, LLVMBuildIsNotNull(e->builder, services, ""), next, never);
+    LLVMPositionBuilderAtEnd(e->builder, never);
+    LLVMSetVolatile(host_store(e, services, e->service_data), true);
+    host_pin_values(e);
+    host_enter(e, next);
+}
+
+/* ---- The program ---- */
+
 static void build_instruction(struct emitter *e, uint32_t at)
 {
     uint8_t op = e->program->code[at].op;
@@ -309,6 +359,9 @@ void host_build_program(struct emitter *e)
     for (uint32_t at = 1; at < e->program->length; at++) {
         const struct instruction_plan *plan = &e->plan->instructions[at];
         const struct tile *tile = e->plan->instructions[plan->region].tile;
+        e->at = at;
+        if (at % MAX_BLOCK_LENGTH == 0)
+            cut_block(e);
         begin_lives(e, at);
         if (!plan->is_deferred)
             build_instruction(e, at);

@@ -101,6 +101,7 @@ static struct place locate(struct emitter *e, struct access *access, LLVMValueRe
 
     host_branch_likely(e, holds, after, lost);
     LLVMPositionBuilderAtEnd(e->builder, lost);
+    host_pin_values(e);
     if (detour)
         fetch_one_channel(e, access, detour);
     access_call_service(e, access, staging);

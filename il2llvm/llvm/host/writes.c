@@ -97,6 +97,7 @@ static void write_words(struct emitter *e, struct access *access,
     write_in_place(e, access->instruction, layout, place, merged, after);
 
     LLVMPositionBuilderAtEnd(e->builder, staged);
+    host_pin_values(e);
     if (access_try_one_channel(e, access, &layout, &place, &staged)) {
         write_in_place(e, access->instruction, layout, place, words, after);
         LLVMPositionBuilderAtEnd(e->builder, staged);
