@@ -96,8 +96,8 @@ struct value fetch(struct generator *g, const struct variable *stream, struct va
     bool is_sample = is_floating(coordinates.type);
     int y = coordinates.type->width > 1 ? letters[coordinates.lanes[1]] : '0';
     struct value address = reinterpret(coordinates, vector_type(SCALAR_UINT, LANES));
-    for (uint8_t lane = 0; lane < LANES; lane++)
-        address.lanes[lane] = lane;
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        address.lanes[lane] = (uint8_t)lane;
 
     struct value planes = new_planes(g, plane_count(stream->type));
     for (uint32_t i = 0; i < plane_count(stream->type); i++) {

@@ -36,7 +36,8 @@ static size_t read_parameters(struct compilation *c, struct macro *macro, struct
         names[macro->parameter_count++] =
             token.kind == TOKEN_WORD ? token.name : intern(c, "__VA_ARGS__");
 
-        if (++i < line.count && token_is(line.items[i], ")"))
+        i++;
+        if (i < line.count && token_is(line.items[i], ")"))
             return i + 1;
         if (i == line.count || macro->is_variadic || !token_is(line.items[i], ","))
             break;
@@ -49,7 +50,7 @@ void macro_define(struct compilation *c, const char *at, struct tokens line)
     if (line.count == 0 || line.items[0].kind != TOKEN_WORD)
         fail(c, at, "'define' needs the name of a macro");
 
-    struct name *names[MAX_MACRO_PARAMETERS];
+    struct name *names[MAX_MACRO_PARAMETERS] = { 0 };
     struct macro *macro = NEW(c, struct macro);
     macro->takes_arguments =
         line.count > 1 && token_is(line.items[1], "(") && line.items[1].at == line.items[0].end;

@@ -21,7 +21,8 @@ static const size_t memory_limit = (size_t)MAX_MEMORY_MIB << 20;
 
 static struct block *block_of(void *array)
 {
-    return (struct block *)(void *)((char *)array - offsetof(struct block, bytes));
+    void *block = (char *)array - offsetof(struct block, bytes);
+    return block;
 }
 
 static _Noreturn void fail_too_large(struct compilation *c)

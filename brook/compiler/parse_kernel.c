@@ -281,11 +281,9 @@ static uint32_t parse_attribute(struct parser *p)
 static void parse_specifiers(struct parser *p, struct kernel *kernel)
 {
     static const char *const without_effect[] = { "kernel", "static", "inline", NULL };
-    for (;;) {
+    while (!token_is(parser_peek(p, 1), "(")) {
         if (parser_accept(p, "Attribute"))
             kernel->group_size = parse_attribute(p);
-        else if (token_is(parser_peek(p, 1), "("))
-            break;
         else if (parser_accept(p, "reduce"))
             kernel->is_reduction = true;
         else if (token_is_any(parser_peek(p, 0), without_effect))

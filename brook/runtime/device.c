@@ -8,7 +8,9 @@
 #include <string.h>
 
 enum {
-    MAX_CAL_DEVICES = 64
+    MAX_CAL_DEVICES = 64,
+    EAGER_CALLS = 4,
+    CALLS_PER_BATCH = 32,
 };
 
 static struct brook_device cpu = {
@@ -160,6 +162,17 @@ void job_end(struct job *job)
         job_return_temporaries(job);
         pthread_mutex_unlock(&job->device->lock);
     }
+}
+
+/*
+ * A program that calls a few kernels and turns to other work wants them running meanwhile. One
+ * that calls thousands cannot afford a system call for each. Any wait starts what is left.
+ */
+void job_submit(struct job *job)
+{
+    uint32_t calls = ++job->device->calls_since_wait;
+    if (calls <= EAGER_CALLS || calls % CALLS_PER_BATCH == 0)
+        job_check(job, calCtxFlush(job->device->context));
 }
 
 uint32_t brook_device_cal_handle(struct brook_device *device)

@@ -110,6 +110,7 @@ struct brook_device {
     CALdevice handle;
     CALcontext context;
     CALevent last_event;
+    uint32_t calls_since_wait;
     struct program **programs; /* By the kernel's serial number. */
     size_t program_capacity;
     struct buffer *spares[MAX_SPARE_BUFFERS]; /* Oldest first. */
@@ -132,6 +133,8 @@ struct job {
 bool job_begin(struct job *job, struct brook_device *device, enum brook_error failure_code,
                const char *subject);
 void job_end(struct job *job);
+/* After a kernel is queued: starts the work, unless it had better wait for company. */
+void job_submit(struct job *job);
 
 /* errors.c */
 

@@ -351,7 +351,6 @@ static bool run(struct call *call)
                   target->data ? NULL : &target->stream->region, (void *)target->data);
 }
 
-/* Starts the work, so that it overlaps whatever the host does next. */
 static void note_queued(struct call *call)
 {
     struct brook_device *device = call->job.device;
@@ -362,7 +361,7 @@ static void note_queued(struct call *call)
             stream->store->is_written |= is_written(&call->kernel->parameters[i]);
         }
     }
-    job_check(&call->job, calCtxFlush(device->context));
+    job_submit(&call->job);
 }
 
 void brook_kernel_call(const struct brook_kernel *kernel, const struct brook_argument *arguments,

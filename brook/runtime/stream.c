@@ -289,6 +289,8 @@ static bool wait_for(struct brook_stream *stream, uint64_t nanoseconds)
     struct job job;
     bool is_open = begin_job(&job, stream, BROOK_ERROR_KERNEL, "waiting for the device");
     CALevent event = is_open ? stream->store->last_event : 0;
+    if (is_open)
+        job.device->calls_since_wait = 0;
     job_end(&job);
 
     CALresult result =

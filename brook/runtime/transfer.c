@@ -73,6 +73,7 @@ bool region_upload(struct job *job, const struct region *to, const void *from)
 
 bool region_download(struct job *job, void *to, const struct region *from)
 {
+    job->device->calls_since_wait = 0;
     if (!needs_staging(from))
         return transfer(job, from, to, TO_HOST);
     struct region staging;

@@ -53,6 +53,14 @@ expect 1 'mistyped.br:3:' cxx -fsyntax-only mistyped.cpp
 expect 0 'pi is 3.1415926536' "$RECAL_BUILD/examples/brook/pi"
 expect 0 'total heat 915' "$RECAL_BUILD/examples/brook/heat"
 
+# 201 calls go out in batches.
+heat_on_radeon() {
+    RECAL_DEVICE=gpu "$RECAL_BUILD/bin/recal" sim "$@" -- "$RECAL_BUILD/examples/brook/heat"
+}
+expect 0 'total heat 915' heat_on_radeon --stats stats.json
+json_holds '.dispatches >= 201 and .submits < 20' cat stats.json
+expect 1 'the device is lost' heat_on_radeon --hang 2
+
 echo 'int main() { float a<0>; }' >careless.br
 BRT_LOG_PATH=log build_and_run careless
 expect 0 'brook: stream declaration: extent 0 is not positive' cat log
