@@ -178,25 +178,35 @@ static uint32_t missing_w(struct format format)
     return integers >> format.channel & 1 ? 1 : float_bits(1);
 }
 
+typedef uint32_t item __attribute__((vector_size(ABI_VECTOR_BYTES)));
+
 /* `whole_bytes` is the size of an element of 32-bit channels; 0 for other formats. */
+SPECIALISED item read_element(const struct access *access, struct format format, size_t index,
+                              size_t whole_bytes)
+{
+    size_t channel_bytes = format_channel_bytes(format);
+    uint32_t words[VECTOR_WORDS] = { 0 };
+
+    memcpy(words, access->memory + index * whole_bytes, whole_bytes);
+    for (size_t k = 0; !whole_bytes && k < format.channels; k++) {
+        const uint8_t *stored = access->memory + (index * format.channels + k) * channel_bytes;
+        words[k] = cpu_decode_channel(format.channel, read_narrow(stored, channel_bytes));
+    }
+    return (item){ words[0], words[1], words[2], words[3] };
+}
+
 SPECIALISED void fetch_lanes(struct access access, struct format format, const uint32_t *indices,
                              uint32_t *data, size_t whole_bytes)
 {
-    size_t channel_bytes = format_channel_bytes(format);
+    const item missing = { 0, 0, 0, missing_w(format) };
     size_t held = words_held(&access.site);
-    uint32_t w = missing_w(format);
 
     for (uint32_t lane = 0; lane < access.site.lanes; lane++, data += access.site.step) {
-        uint32_t words __attribute__((vector_size(ABI_VECTOR_BYTES))) = { 0, 0, 0, w };
-        size_t index = indices[lane];
-        for (size_t k = 0; k < whole_bytes / WORD_BYTES && index < access.records; k++)
-            words[k] = ((const uint32_t *)(const void *)(access.memory + index * whole_bytes))[k];
-        for (size_t k = 0; !whole_bytes && k < format.channels && index < access.records; k++) {
-            const uint8_t *stored = access.memory + (index * format.channels + k) * channel_bytes;
-            words[k] = cpu_decode_channel(format.channel, read_narrow(stored, channel_bytes));
-        }
+        item words = missing;
+        if (LIKELY(indices[lane] < access.records))
+            words |= read_element(&access, format, indices[lane], whole_bytes);
         if (whole_bytes <= WORD_BYTES && format.replicates)
-            words = (__typeof__(words)){ words[0], words[0], words[0], words[0] };
+            words = (item){ words[0], words[0], words[0], words[0] };
 
         if (held == VECTOR_WORDS)
             memcpy(data, &words, ABI_VECTOR_BYTES);
@@ -293,6 +303,29 @@ static uint32_t updated(enum abi_host_atomic operation, uint32_t m, uint32_t b, 
     return m;
 }
 
+/* Each returns the old word. */
+static uint32_t update_shared(uint32_t *word, enum abi_host_atomic operation,
+                              const uint32_t *operands)
+{
+    uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
+
+    while (!__atomic_compare_exchange_n(word, &old,
+                                        updated(operation, old, operands[0], operands[1]), true,
+                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+        continue;
+    return old;
+}
+
+static uint32_t update_own(uint8_t *word, enum abi_host_atomic operation, const uint32_t *operands)
+{
+    uint32_t old;
+
+    memcpy(&old, word, sizeof(old));
+    uint32_t next = updated(operation, old, operands[0], operands[1]);
+    memcpy(word, &next, sizeof(next));
+    return old;
+}
+
 SPECIALISED void update_lanes(struct access access, const uint32_t *indices, uint64_t active,
                               uint32_t *data, bool is_shared)
 {
@@ -300,21 +333,15 @@ SPECIALISED void update_lanes(struct access access, const uint32_t *indices, uin
         uint32_t lane = take_lane(&active);
         uint64_t address = byte_address(&access, indices[lane]);
         uint32_t *operands = data_of_lane(&access, data, lane);
-        if (!is_in_range(&access, address, WORD_BYTES)) {
+        /* A view of 8-bit elements may start anywhere, and a misaligned atomic can trap. */
+        bool is_aligned = ((uintptr_t)access.memory + address) % WORD_BYTES == 0;
+        if (!is_in_range(&access, address, WORD_BYTES))
             operands[0] = 0;
-            continue;
-        }
-
-        uint32_t *word = (uint32_t *)(void *)(access.memory + address);
-        uint32_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
-        uint32_t new;
-        do {
-            new = updated(access.site.mode, old, operands[0], operands[1]);
-        } while (is_shared && !__atomic_compare_exchange_n(word, &old, new, true, __ATOMIC_SEQ_CST,
-                                                           __ATOMIC_RELAXED));
-        if (!is_shared)
-            *word = new;
-        operands[0] = old;
+        else if (is_shared && is_aligned)
+            operands[0] =
+                update_shared((uint32_t *)(access.memory + address), access.site.mode, operands);
+        else
+            operands[0] = update_own(access.memory + address, access.site.mode, operands);
     }
 }
 
@@ -347,7 +374,7 @@ static void read_clock(DATA_ONLY_PARAMETERS)
 
 static void fma_f32(DATA_ONLY_PARAMETERS)
 {
-    float *a = (float *)(void *)data;
+    float *a = (float *)data;
     const float *b = a + site->lanes;
     const float *c = b + site->lanes;
 
@@ -357,7 +384,7 @@ static void fma_f32(DATA_ONLY_PARAMETERS)
 
 static void fma_f64(DATA_ONLY_PARAMETERS)
 {
-    double *a = (double *)(void *)data;
+    double *a = (double *)data;
     const double *b = a + site->lanes;
     const double *c = b + site->lanes;
 

@@ -34,7 +34,7 @@ static struct fenced fence_in(uint32_t count)
     uint8_t *mapping = mmap(NULL, inner + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     assert_int_equal(mprotect(mapping, inner, PROT_READ | PROT_WRITE), 0);
-    struct fenced fenced = { mapping, inner + page, (uint32_t *)(void *)(mapping + inner) - count };
+    struct fenced fenced = { mapping, inner + page, (uint32_t *)(mapping + inner) - count };
     fenced.words[-1] = MARK;
     return fenced;
 }

@@ -29,8 +29,8 @@ static double random_operand(uint64_t *state, int exponents, int fraction_bits)
 
     if (choice % 32 == 0)
         return specials[fraction % ARRAY_LEN(specials)];
-    for (uint64_t thinned = choice >> 8 & 3; thinned; thinned--)
-        fraction &= next_random(state) & next_random(state);
+    for (uint64_t thinned = choice >> 8 & 7; thinned; thinned--)
+        fraction &= next_random(state);
     double value = 1 + ldexp((double)(fraction >> (64 - fraction_bits)), -fraction_bits);
     int exponent = (int)((choice >> 16) % (uint64_t)(2 * exponents)) - exponents;
     return ldexp(choice >> 12 & 1 ? -value : value, exponent);
@@ -63,8 +63,9 @@ static void software_fma_matches_the_c_library(void **state)
 static void every_channel_value_survives_a_round_trip(void **state)
 {
     (void)state;
-    for (uint8_t channel = 0; channel < FORMAT_INT32; channel++) {
-        uint32_t count = 1U << (8 * format_channel_bytes((struct format){ .channel = channel }));
+    for (enum format_channel channel = 0; channel < FORMAT_INT32; channel++) {
+        uint32_t count =
+            1U << (8 * format_channel_bytes((struct format){ .channel = (uint8_t)channel }));
         bool is_snorm = channel == FORMAT_SNORM8 || channel == FORMAT_SNORM16;
         for (uint32_t stored = 0; stored < count; stored++) {
             uint32_t word = cpu_decode_channel(channel, stored);

@@ -13,6 +13,12 @@ enum {
     MAX_UNCROWDED_ACCESSES = 320,
 };
 
+static bool ends_loop(const struct scalar_program *program,
+                      const struct scalar_instruction *instruction)
+{
+    return instruction->op == SCALAR_END && program->code[instruction->object].op == SCALAR_LOOP;
+}
+
 /* ---- Lockstep ---- */
 
 enum {
@@ -58,13 +64,11 @@ static bool needs_lockstep(const struct plan *plan, uint8_t *arriving)
             if (done == (DID_READ | DID_WRITE) || instruction->op == SCALAR_FENCE)
                 return true;
 
-            if (instruction->op == SCALAR_IF || instruction->op == SCALAR_ELSE)
+            if (instruction->op == SCALAR_IF || instruction->op == SCALAR_ELSE ||
+                ends_loop(program, instruction))
                 jump = instruction->object;
             else if (instruction->op == SCALAR_BREAK)
                 jump = plan->instructions[instruction->object].end;
-            else if (instruction->op == SCALAR_END &&
-                     program->code[instruction->object].op == SCALAR_LOOP)
-                jump = instruction->object;
             if (jump) {
                 changed |= jump < at && (done & ~arriving[jump]);
                 arriving[jump] |= (uint8_t)done;
@@ -111,8 +115,7 @@ static uint32_t register_pressure(const struct plan *plan, int32_t *births)
     for (uint32_t at = 1; at < program->length; at++) {
         const struct scalar_instruction *instruction = &program->code[at];
         depth += instruction->op == SCALAR_LOOP;
-        depth -=
-            instruction->op == SCALAR_END && program->code[instruction->object].op == SCALAR_LOOP;
+        depth -= ends_loop(program, instruction);
         live += births[at];
         if (depth > deepest)
             pressure = 0;

@@ -109,7 +109,7 @@ static bool add_records(struct emitter *e, struct batch *batch, LLVMValueRef end
     LLVMBasicBlockRef before = LLVMGetInsertBlock(e->builder);
     LLVMBasicBlockRef head = host_block(e);
     LLVMBasicBlockRef after = host_block(e);
-    LLVMValueRef phis[TILE_MAX_SUMS_AT_ONCE];
+    LLVMValueRef phis[TILE_MAX_SUMS_AT_ONCE] = { 0 };
 
     host_enter(e, head);
     LLVMValueRef record = host_merge(e, e->records, before, NULL, NULL);

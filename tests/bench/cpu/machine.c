@@ -64,14 +64,14 @@ static double multiply_and_add(struct probe *probe)
             chains[i] = chains[i] * 0.5F + 1;
     }
     memcpy(probe->memory, chains, sizeof(chains));
-    return 2.0 * TURNS * CHAINS * VECTOR_FLOATS;
+    return (double)((uint64_t)TURNS * CHAINS * VECTOR_FLOATS * 2);
 }
 
 /* Two reads and a write, which is the mix that moves the most bytes. */
 static double stream(struct probe *probe)
 {
     size_t count = probe->floats / VECTOR_FLOATS / 2;
-    vector *x = (vector *)(void *)probe->memory;
+    vector *x = (vector *)probe->memory;
     vector *y = x + count;
 
     for (size_t i = 0; i < count; i++)

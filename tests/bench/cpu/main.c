@@ -125,8 +125,8 @@ int main(int argc, char **argv)
         least = fmin(least, ratio);
     }
     if (argc == 1)
-        printf("Geometric mean %.2fx, least %.2fx\n\n", pow(product, 1.0 / BENCH_KERNEL_COUNT),
-               least);
+        printf("Geometric mean %.2fx, least %.2fx\n\n",
+               pow(product, 1 / (double)BENCH_KERNEL_COUNT), least);
     if (is_wanted(&bench_mad_chain, argv + 1))
         compare(&bench_mad_chain, limits);
     return EXIT_SUCCESS;

@@ -135,7 +135,7 @@ static struct bench_launch plan_mad_chain(uint32_t size)
         .buffer_bytes = { (size_t)size * size * FLOAT4_BYTES },
         .constant_count = 3,
         .constants = { MAD_CHAIN_TURNS, float_bits(0.9999F), float_bits(0.001F) },
-        .operations = per_turn * MAD_CHAIN_TURNS * size * size,
+        .operations = per_turn * (double)MAD_CHAIN_TURNS * size * size,
     };
 }
 
