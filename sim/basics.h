@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define FORMATS(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
@@ -12,6 +13,9 @@
 #define BIT(index) (UINT32_C(1) << (index))
 /* Bits `high` down to `low`, as register manuals write them. */
 #define BITS(high, low) ((UINT32_MAX >> (31 - (high))) & (UINT32_MAX << (low)))
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
 
 #define GPU_PAGE_BYTES UINT64_C(4096)
 /* Addresses have 48 bits; those above only repeat the sign. */
@@ -45,6 +49,13 @@ static inline uint64_t greater(uint64_t a, uint64_t b)
 static inline uint64_t mebibytes(uint64_t count)
 {
     return count << 20;
+}
+
+static inline uint64_t monotonic_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
 #endif

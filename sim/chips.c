@@ -32,7 +32,7 @@ const struct sim_chip sim_chips[] = {
     { "fiji", "gfx803", SIM_GFX8, 0x7300, 130, 0x3c, 0, 4, 1, 16, 0 },
     { "vegam", "gfx803", SIM_GFX8, 0x694c, 130, 0x6e, 0, 4, 1, 6, 0 },
     { "carrizo", "gfx801", SIM_GFX8, 0x9874, 135, 0x01, 0, 1, 1, 8, SIM_APU },
-    { "stoney", "gfx810", SIM_GFX8, 0x98e4, 135, 0x61, 0, 1, 1, 3, SIM_APU },
+    { "stoney", "gfx810", SIM_GFX8, 0x98e4, 135, 0x61, 0, 1, 1, 3, SIM_APU | SIM_NOT_EMULATED },
     { "vega10", "gfx900", SIM_GFX9, 0x687f, 141, 0x01, 0x090001, 4, 1, 16, 0 },
     { "vega12", "gfx904", SIM_GFX9, 0x69af, 141, 0x14, 0x090201, 4, 1, 5, 0 },
     { "vega20", "gfx906", SIM_GFX9, 0x66af, 141, 0x28, 0x090400, 4, 1, 15, 0 },
@@ -64,11 +64,12 @@ const struct sim_chip sim_chips[] = {
     { "strix", "gfx1150", SIM_GFX11, 0x150e, 150, 0x11, 0x0b0500, 1, 2, 8, SIM_APU },
     { "strixhalo", "gfx1151", SIM_GFX11, 0x1586, 150, 0xc1, 0x0b0501, 2, 2, 10, SIM_APU },
     { "krackan", "gfx1152", SIM_GFX11, 0x1114, 150, 0x40, 0x0b0502, 1, 1, 8, SIM_APU },
-    { "krackan2", "gfx1153", SIM_GFX11, 0x1902, 150, 0x50, 0x0b0503, 1, 1, 4, SIM_APU },
+    { "krackan2", "gfx1153", SIM_GFX11, 0x1902, 150, 0x50, 0x0b0503, 1, 1, 4,
+      SIM_APU | SIM_NOT_EMULATED },
     { "navi44", "gfx1200", SIM_GFX12, 0x7590, 152, 0x40, 0x0c0000, 2, 2, 8, 0 },
     { "navi48", "gfx1201", SIM_GFX12, 0x7550, 152, 0x50, 0x0c0001, 4, 2, 8, 0 },
     /* No such chip exists: it stands for one that is newer than the driver. */
-    { "unknown", "unknown", SIM_GFX12, 0x7fff, 250, 0x01, 0x630000, 2, 2, 8, 0 },
+    { "unknown", "unknown", SIM_GFX12, 0x7fff, 250, 0x01, 0x630000, 2, 2, 8, SIM_NOT_EMULATED },
 };
 
 const size_t sim_chip_count = COUNT_OF(sim_chips);

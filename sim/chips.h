@@ -31,6 +31,8 @@ enum sim_trait {
     SIM_EIGHT_ENGINES = BIT(7),
     SIM_ACCUMULATOR_OFFSET = BIT(8),
     SIM_CHIPLETS = BIT(9),
+    /* The shader emulator does not have it, although it has the rest of the generation. */
+    SIM_NOT_EMULATED = BIT(10),
 };
 
 struct sim_chip {
@@ -55,7 +57,7 @@ const struct sim_chip *sim_chip_find(const char *name);
 
 static inline bool sim_chip_runs_code(const struct sim_chip *chip)
 {
-    return chip->generation >= SIM_GFX8 && !(chip->traits & SIM_CDNA);
+    return chip->generation >= SIM_GFX8 && !(chip->traits & (SIM_CDNA | SIM_NOT_EMULATED));
 }
 
 #endif

@@ -53,6 +53,10 @@ void cp_forget_buffer(struct buffer *buffer);
 enum {
     CP_CLOCK_KHZ = 100000
 };
-uint64_t cp_clock(void);
+
+static inline uint64_t cp_clock(void)
+{
+    return monotonic_ns() / (NS_PER_MS / CP_CLOCK_KHZ);
+}
 
 #endif

@@ -3,28 +3,12 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
-
-#define NS_PER_MS UINT64_C(1000000)
-#define NS_PER_SECOND UINT64_C(1000000000)
-
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
-uint64_t cp_clock(void)
-{
-    return now() / (NS_PER_MS / CP_CLOCK_KHZ);
-}
 
 bool gpu_wait_for_change(struct gpu *gpu, uint64_t deadline)
 {
     if (deadline >= INT64_MAX)
         return pthread_cond_wait(&gpu->changed, &gpu->lock) == 0;
-    if (deadline <= now())
+    if (deadline <= monotonic_ns())
         return false;
     const struct timespec time = { (time_t)(deadline / NS_PER_SECOND),
                                    (long)(deadline % NS_PER_SECOND) };
@@ -62,7 +46,7 @@ void job_write_fence(const struct job *job)
 
 static void linger(struct gpu *gpu, uint64_t milliseconds)
 {
-    uint64_t deadline = now() + milliseconds * NS_PER_MS;
+    uint64_t deadline = monotonic_ns() + milliseconds * NS_PER_MS;
     while (milliseconds && !gpu->stopping && gpu_wait_for_change(gpu, deadline))
         continue;
 }
@@ -70,7 +54,7 @@ static void linger(struct gpu *gpu, uint64_t milliseconds)
 static void *watch(void *argument)
 {
     struct gpu *gpu = argument;
-    uint64_t deadline = now() + session->settings.watchdog_ms * NS_PER_MS;
+    uint64_t deadline = monotonic_ns() + session->settings.watchdog_ms * NS_PER_MS;
     pthread_mutex_lock(&gpu->lock);
     while (gpu->executing && gpu_wait_for_change(gpu, deadline))
         continue;

@@ -9,7 +9,7 @@ probe() {
     local machine code
     read -ra machine <<<"$1"
     code=$RECAL_BUILD/tests/sim-code/${machine[0]%%,*}.bin
-    # The other chips that are used here run gfx803's code, or none.
+    # Other chips get gfx803's code.
     [ -f "$code" ] || code=$RECAL_BUILD/tests/sim-code/gfx803.bin
     timeout 120 "$recal" sim --gpu "${machine[@]}" -- \
         "$RECAL_BUILD/tests/sim_probe" "$2" "$code" "${@:3}"

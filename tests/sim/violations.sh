@@ -19,6 +19,14 @@ for chip in tahiti bonaire hawaii tonga; do
     passes $chip one_dispatch
 done
 
+# Each chip that is listed as running code has an emulator. Its code may be another chip's here.
+has_emulator() {
+    ! probe "$1" one_dispatch 2>&1 | grep 'the emulator cannot run'
+}
+for target in $("$recal" sim --list | awk '/runs code/ { print $1 }' | sort -u); do
+    expect 0 '' has_emulator "$target"
+done
+
 # ---- Memory ----
 fires gfx1030 one_dispatch unmapped:a 'address 0x1040000 is not mapped'
 fires gfx1030 one_dispatch unmapped:a global_load_dword
