@@ -3,7 +3,6 @@
 #include "resource.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 struct request {
     CALuint width;
@@ -117,14 +116,6 @@ EXPORT CALresult calResAllocLocal2D(CALresource *res, CALdevice dev, CALuint wid
                   SHOWN(res));
 }
 
-void shared_memory_release(struct shared_memory *shared)
-{
-    if (--shared->references)
-        return;
-    munmap(shared->memory, shared->bytes);
-    free(shared);
-}
-
 static CALresult wrap_on_each(const CALdevice *devs, CALuint count, const struct request *request)
 {
     CALresource *handles = request->shared->handles;
@@ -150,20 +141,10 @@ static CALresult allocate_shared(CALresource *res, const CALdevice *devs, CALuin
     if (result)
         return result;
 
-    request.shared = calloc(1, sizeof(*request.shared));
+    request.shared = shared_memory_create(plan.bytes);
     if (!request.shared)
         return REFUSE_NO_MEMORY();
-    request.memory =
-        mmap(NULL, plan.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (request.memory == MAP_FAILED) {
-        free(request.shared);
-        return REFUSE_NO_MEMORY();
-    }
-    /* Copy-on-write after a fork would take the pages from under the devices. */
-    madvise(request.memory, plan.bytes, MADV_DONTFORK);
-    request.shared->references = 1;
-    request.shared->memory = request.memory;
-    request.shared->bytes = plan.bytes;
+    request.memory = request.shared->memory;
 
     result = wrap_on_each(devs, count, &request);
     if (!result)

@@ -20,7 +20,6 @@ struct variant {
     struct abi_variant key;
     struct drv_program *program;
     struct abi_kernel header;
-    bool converts[ABI_MAX_SLOTS]; /* The slot is accessed by element, through its format. */
 };
 
 /* What a slot's CALname stands for. */
@@ -51,7 +50,7 @@ struct module {
     struct variant *variants;
     struct module_check *check;
     struct name *names;                  /* One for each slot. */
-    const struct drv_binding **bindings; /* Likewise. */
+    const struct drv_binding **bindings; /* Likewise, and one for RECAL_CHECK. */
     struct sampler samplers[ABI_MAX_SAMPLERS];
 };
 

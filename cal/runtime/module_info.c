@@ -68,9 +68,7 @@ static CALresult get_function_info(CALfuncInfo *info, CALcontext ctx, CALmodule 
     if (func != handle)
         return REFUSE(CAL_RESULT_BAD_HANDLE, "%#x is not the CALfunc of module %#x", func, handle);
 
-    CALresult result = module->variants ? CAL_RESULT_OK
-                                        : variant_select(device, module->image, &module->wanted,
-                                                         &module->variants);
+    CALresult result = variant_select(device, module->image, &module->wanted, &module->variants);
     if (result)
         return result;
 

@@ -53,6 +53,8 @@ static inline uint64_t resource_offset_of(const struct resource *resource, uint3
            ((uint64_t)y * surface->pitch + x) * format_element_bytes(surface->format);
 }
 
+/* Zeros, with one reference; NULL if memory is short. */
+struct shared_memory *shared_memory_create(size_t bytes);
 void shared_memory_release(struct shared_memory *shared);
 
 #endif

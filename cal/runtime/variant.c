@@ -18,15 +18,6 @@ void variants_destroy(struct device *device, struct variant *list)
     }
 }
 
-static void find_converted_slots(const struct abi_kernel *kernel, bool *converts)
-{
-    const struct abi_slot *slots = abi_kernel_slots(kernel);
-
-    for (uint32_t i = 0; i < kernel->slot_count; i++)
-        converts[i] = slots[i].kind == ABI_SLOT_INPUT || slots[i].kind == ABI_SLOT_OUTPUT ||
-                      slots[i].kind == ABI_SLOT_UAV;
-}
-
 CALresult variant_add(struct device *device, const struct abi_kernel *kernel,
                       const struct abi_variant *key, struct variant **list)
 {
@@ -41,7 +32,6 @@ CALresult variant_add(struct device *device, const struct abi_kernel *kernel,
 
     variant->key = *key;
     variant->header = *kernel;
-    find_converted_slots(kernel, variant->converts);
     variant->next = *list;
     *list = variant;
 

@@ -176,18 +176,18 @@ static bool listing_add(struct listing *listing, const char *name, const struct 
 }
 
 /* Also removes the drafts of writers that were killed. */
-static bool list_shard(DIR *folder, char shard, struct listing *listing)
+static bool list_shard(DIR *items, int folder, char shard, struct listing *listing)
 {
-    for (const struct dirent *item; (item = readdir(folder));) {
+    for (const struct dirent *item; (item = readdir(items));) {
         const char *name = item->d_name;
         struct stat status;
         if (name[0] != shard || !is_ours(name) ||
-            fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
 
         bool is_draft = name[HASH_DIGITS + strlen(ENTRY_SUFFIX)] != '\0';
         if (is_draft && is_stale(&status))
-            unlinkat(dirfd(folder), name, 0);
+            unlinkat(folder, name, 0);
         else if (!listing_add(listing, name, &status))
             return false;
     }
@@ -205,15 +205,15 @@ static int oldest_first(const void *left, const void *right)
 }
 
 /* Removes the least recently used entries until the shard holds at most `room` bytes. */
-static bool trim_shard(DIR *folder, char shard, uint64_t room)
+static bool trim_shard(DIR *items, int folder, char shard, uint64_t room)
 {
     struct listing listing = { 0 };
-    bool listed = list_shard(folder, shard, &listing);
+    bool listed = list_shard(items, folder, shard, &listing);
 
     if (listed && listing.files && listing.total_size > room) {
         qsort(listing.files, listing.count, sizeof(*listing.files), oldest_first);
         for (size_t i = 0; i < listing.count && listing.total_size > room; i++) {
-            unlinkat(dirfd(folder), listing.files[i].name, 0);
+            unlinkat(folder, listing.files[i].name, 0);
             listing.total_size -= listing.files[i].size;
         }
     }
@@ -245,12 +245,12 @@ static void write_entry(int folder, const char *name, const void *bytes, size_t 
 
 void cache_store(const struct cache_key *key, const struct abi_kernel *kernel)
 {
-    int descriptor = open_folder(true);
-    if (descriptor < 0)
+    int folder = open_folder(true);
+    if (folder < 0)
         return;
-    DIR *folder = fdopendir(descriptor);
-    if (!folder) {
-        close(descriptor);
+    DIR *items = fdopendir(folder);
+    if (!items) {
+        close(folder);
         return;
     }
 
@@ -259,8 +259,8 @@ void cache_store(const struct cache_key *key, const struct abi_kernel *kernel)
     size_t size = 0;
     void *bytes = cache_entry_encode(key, kernel, &size);
     uint64_t room = shard_room();
-    if (bytes && size <= room && may_write(size) && trim_shard(folder, name[0], room - size))
-        write_entry(descriptor, name, bytes, size);
+    if (bytes && size <= room && may_write(size) && trim_shard(items, folder, name[0], room - size))
+        write_entry(folder, name, bytes, size);
     free(bytes);
-    closedir(folder);
+    closedir(items);
 }

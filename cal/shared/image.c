@@ -1,5 +1,6 @@
 #include "image.h"
 
+#include "front/program.h"
 #include "il.h"
 #include "report.h"
 
@@ -26,6 +27,20 @@ static struct image *image_create(enum image_language language, const char *text
     return image;
 }
 
+static void describe_program(const struct il_program *program, struct image *image)
+{
+    image->interface = *il_program_interface(program);
+    for (uint32_t i = 0; i < image->interface.slot_count; i++)
+        image->uses_format[i] = image->interface.slots[i].kind == ABI_SLOT_OUTPUT;
+
+    for (uint32_t i = 0; i < program->statement_count; i++) {
+        const struct il_statement *statement = &program->statements[i];
+        if (statement->op == IL_OP_SAMPLE || statement->op == IL_OP_FETCH4 ||
+            statement->op == IL_OP_LOAD_ELEMENT || statement->op == IL_OP_STORE_ELEMENT)
+            image->uses_format[statement->access->slot] = true;
+    }
+}
+
 int image_from_il(const char *text, size_t length, struct image **image, struct failure *failure)
 {
     struct il_program *program = NULL;
@@ -35,13 +50,14 @@ int image_from_il(const char *text, size_t length, struct image **image, struct 
 
     *image = image_create(IMAGE_IL, text, length);
     if (*image)
-        (*image)->interface = *il_program_interface(program);
+        describe_program(program, *image);
     il_program_free(program);
     return *image ? 0 : FAIL(failure, -ENOMEM, "out of memory");
 }
 
-static void describe_kernel(const struct abi_kernel *kernel, struct abi_interface *interface)
+static void describe_kernel(const struct abi_kernel *kernel, struct image *image)
 {
+    struct abi_interface *interface = &image->interface;
     const uint32_t *group = kernel->group_size;
 
     interface->stage = (enum abi_stage)kernel->stage;
@@ -52,6 +68,13 @@ static void describe_kernel(const struct abi_kernel *kernel, struct abi_interfac
     interface->slot_count = kernel->slot_count;
     memcpy(interface->slots, abi_kernel_slots(kernel),
            kernel->slot_count * sizeof(struct abi_slot));
+
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        struct abi_argument argument = abi_kernel_arguments(kernel)[i];
+        if (argument.source < kernel->slot_count && argument.first_word < ABI_BINDING_PITCH &&
+            argument.first_word + argument.word_count > ABI_BINDING_LOAD)
+            image->uses_format[argument.source] = true;
+    }
 }
 
 int image_from_assembly(const char *text, size_t length, const char *chip,
@@ -62,7 +85,7 @@ int image_from_assembly(const char *text, size_t length, const char *chip,
     if (!made)
         return FAIL(failure, -ENOMEM, "out of memory");
 
-    describe_kernel(kernel, &made->interface);
+    describe_kernel(kernel, made);
     int error = image_add_native(made, chip, kernel, failure);
     if (error) {
         image_free(made);
@@ -79,6 +102,7 @@ struct image *image_clone(const struct image *image)
         return NULL;
 
     clone->interface = image->interface;
+    memcpy(clone->uses_format, image->uses_format, sizeof(clone->uses_format));
     for (uint32_t i = 0; i < image->native_count; i++) {
         struct failure failure;
         if (image_add_native(clone, image->natives[i].chip, image->natives[i].kernel, &failure)) {

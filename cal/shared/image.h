@@ -36,6 +36,7 @@ struct image {
     char *source; /* Ends with a NUL that the length does not count. */
     size_t source_length;
     struct abi_interface interface;
+    bool uses_format[ABI_MAX_SLOTS]; /* The slot is accessed by element, and not by byte. */
     uint32_t native_count;
     struct image_native natives[IMAGE_MAX_NATIVES];
 };

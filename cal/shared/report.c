@@ -1,6 +1,5 @@
 #include "report.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,12 +57,6 @@ void report_error(const char *format, ...)
     last_error = error;
     if (!report_tracing && report_switch_is_on("RECAL_CHECK"))
         report_note("a call failed: %s", error.text);
-}
-
-CALresult report_failure(int error, const struct failure *failure)
-{
-    report_error("%s", failure->text);
-    return error == -ENOTSUP ? CAL_RESULT_NOT_SUPPORTED : CAL_RESULT_ERROR;
 }
 
 void report_note(const char *format, ...)

@@ -5,6 +5,7 @@
 #include "cal.h"
 #include "failure.h"
 
+#include <errno.h>
 #include <stdbool.h>
 
 /* The calling thread's last error in this library. */
@@ -25,7 +26,11 @@ void report_error(const char *format, ...) PRINTF_LIKE(1, 2) COLD;
     } while (0)
 
 /* Passes on the failure of an internal function. */
-COLD CALresult report_failure(int error, const struct failure *failure);
+static inline CALresult report_failure(int error, const struct failure *failure)
+{
+    report_error("%s", failure->text);
+    return error == -ENOTSUP ? CAL_RESULT_NOT_SUPPORTED : CAL_RESULT_ERROR;
+}
 
 /* Writes one line to stderr. Only for what the user has asked to be told. */
 void report_note(const char *format, ...) PRINTF_LIKE(1, 2) COLD;

@@ -76,7 +76,7 @@ static void test_a_recording_holds_the_programs_own_memory(void **state)
 {
     (void)state;
     PFNCALRESCREATE1D create = rig_proc(CAL_EXT_RES_CREATE, "calResCreate1D");
-    static uint32_t memory[64][4];
+    uint32_t memory[64][4] = { 0 };
     struct kernel kernel = rig_load(NUMBER_KERNEL);
     CALresource resource = 0;
 

@@ -257,6 +257,19 @@ static void test_formats_give_the_values_that_programs_expect(void **state)
     }
 }
 
+static void test_a_raw_uav_sees_the_bits_of_a_packed_format(void **state)
+{
+    (void)state;
+    struct kernel kernel =
+        rig_load("il_cs_2_0\ndcl_num_thread_per_group 1\ndcl_raw_uav_id(0)\n"
+                 "dcl_literal l0, 0, 2.5, 0, 0\nuav_raw_store_id(0) mem.x___, l0.x, l0.y\nend\n");
+    struct buffer buffer = rig_buffer(2, 1, CAL_FORMAT_UNORM_SHORT_565);
+
+    rig_bind(kernel, "uav0", buffer);
+    rig_run_grid(kernel, 1, 1);
+    assert_float_equal(rig_float_at(buffer, 0, 0), 2.5, 0);
+}
+
 static void test_a_remote_resource_serves_several_devices(void **state)
 {
     (void)state;
@@ -302,6 +315,7 @@ int run_resource_tests(void)
         RIG_TEST(test_the_programs_own_memory_is_read_at_each_launch),
         RIG_TEST(test_every_format_survives_a_kernel),
         RIG_TEST(test_formats_give_the_values_that_programs_expect),
+        RIG_TEST(test_a_raw_uav_sees_the_bits_of_a_packed_format),
         RIG_TEST(test_a_remote_resource_serves_several_devices),
     };
     return RUN_TESTS(tests);
