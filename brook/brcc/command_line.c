@@ -39,7 +39,7 @@ void command_line_print_help(void)
 static bool ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);
-    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+    return length >= strlen(suffix) && strcasecmp(text + length - strlen(suffix), suffix) == 0;
 }
 
 static void set_input(struct compilation *c, int count, char **files, struct command_line *line)

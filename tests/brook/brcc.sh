@@ -90,6 +90,8 @@ expect 1 'cannot write g' with_full_disk
 expect 0 '' test "$(echo *)" = 'f.br f.h'
 expect 0 'g.cpp, g.h, g_gpu.h, g_k.il' list_after -pp -a -r -k -p cal -p cpu -D N=2 -og f.br
 expect 1 '' test -e g_k_addr.il
+cp f.br UPPER.BR
+expect 0 'UPPER.cpp' list_after -DN UPPER.BR
 cp f.br i.brh
 expect 0 'i.brh, i.h, i_gpu.h' list_after -DN i.brh
 
