@@ -71,8 +71,8 @@ static struct bench_launch plan_nbody(uint32_t size)
 
 static struct bench_launch plan_mandelbrot(uint32_t size)
 {
-    /* Nine operations a step, and 66 steps for the mean point of this picture. */
-    const double per_point = 9 * 66;
+    /* Nine operations a step, and 67.5 steps for the mean point of this picture. */
+    const double per_point = 9 * 67.5;
 
     return (struct bench_launch){
         .groups = { size / 64, size },
@@ -86,8 +86,9 @@ static struct bench_launch plan_mandelbrot(uint32_t size)
 
 static struct bench_launch plan_sha256(uint32_t size)
 {
-    /* Integer operations, a rotation counting as one: 24 in a round, and 13 for a new word. */
-    const double per_block = 64 * 24 + 48 * 13;
+    /* Integer operations, a rotation or a bit select counting as one: 20 in a round, and 13 for a
+     * new word. */
+    const double per_block = 64 * 20 + 48 * 13;
     size_t blocks = (size_t)size * size;
 
     return (struct bench_launch){
