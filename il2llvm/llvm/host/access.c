@@ -193,6 +193,8 @@ LLVMValueRef access_test_bet(struct emitter *e, const struct access *access, str
     LLVMValueRef limit = index_limit(e, access);
     LLVMValueRef stride = host_i64(e, access->site.stride);
 
+    if (access->guess.guard)
+        limit = LLVMBuildSelect(builder, access->guess.guard, limit, host_i64(e, 0), "");
     if (spread) {
         LLVMValueRef own = LLVMBuildExtractElement(builder, spread, host_i32(e, 0), "");
         if (access->bet == BET_MEASURED_STEP)
@@ -211,9 +213,8 @@ LLVMValueRef access_test_bet(struct emitter *e, const struct access *access, str
     /* Signed, and in 64 bits, nothing wraps; and the left side is all that most loops change. */
     LLVMValueRef reach =
         LLVMBuildMul(builder, widen(e, step), host_i64(e, access->layout.lanes - 1), "");
-    LLVMValueRef holds = LLVMBuildICmp(builder, LLVMIntSLT, widen(e, first),
-                                       LLVMBuildSub(builder, limit, reach, ""), "");
-    return access->guess.guard ? LLVMBuildAnd(builder, access->guess.guard, holds, "") : holds;
+    return LLVMBuildICmp(builder, LLVMIntSLT, widen(e, first),
+                         LLVMBuildSub(builder, limit, reach, ""), "");
 }
 
 bool access_try_one_channel(struct emitter *e, const struct access *first, struct layout *layout,

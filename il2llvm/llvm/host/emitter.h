@@ -32,6 +32,7 @@ struct guess {
     LLVMValueRef offset; /* NULL if there is no guess. */
     LLVMValueRef spread;
     uint32_t step;
+    bool is_float; /* It describes an F32, or the I32 that holds its bits. */
     bool has_half;
     bool is_scaled; /* The spread has been multiplied by something that is not constant. */
 };
@@ -84,10 +85,11 @@ struct emitter {
     LLVMValueRef progress; /* The address of the pack's case in that switch. */
     LLVMBasicBlockRef pack_yields;
 
-    struct value *values;    /* For each instruction. */
-    struct region *regions;  /* Likewise. */
-    LLVMValueRef *variables; /* Their addresses. */
-    LLVMValueRef *arrays;    /* Likewise. */
+    struct value *values;           /* For each instruction. */
+    struct region *regions;         /* Likewise. */
+    LLVMValueRef *variables;        /* Their addresses. */
+    struct guess *variable_guesses; /* `guard` and `offset` are addresses here. */
+    LLVMValueRef *arrays;           /* Likewise. */
     LLVMValueRef service_gate;
     LLVMValueRef service_indices;
     LLVMValueRef service_data;
@@ -226,6 +228,10 @@ LLVMValueRef host_multiply_add(struct emitter *e, LLVMValueRef a, LLVMValueRef b
 /* For a result that varies. */
 struct guess host_guess_result(struct emitter *e, const struct scalar_instruction *instruction,
                                LLVMValueRef result);
+/* A variable that only ever steps on from its first value keeps that value's guess. */
+
+void host_set_guess(struct emitter *e, uint32_t set);
+struct guess host_get_guess(struct emitter *e, uint32_t variable);
 /* For any I32: at worst, the value itself is the spread. */
 struct guess host_guess(struct emitter *e, scalar_value value);
 

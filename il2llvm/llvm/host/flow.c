@@ -72,7 +72,9 @@ static void build_get(struct emitter *e, uint32_t at)
     const struct scalar_instruction *get = &e->program->code[at];
     LLVMValueRef held = host_read_variable(e, get->object);
 
-    host_define(e, at, (struct value){ .built = host_from_held(e, held, get->type) });
+    host_define(e, at,
+                (struct value){ .built = host_from_held(e, held, get->type),
+                                .guess = host_get_guess(e, get->object) });
 }
 
 static void build_set(struct emitter *e, uint32_t at)
@@ -83,6 +85,7 @@ static void build_set(struct emitter *e, uint32_t at)
                              : host_use(e, set->operands[0]);
 
     host_write_variable(e, at, host_to_held(e, value, e->program->variable_types[set->object]));
+    host_set_guess(e, at);
 }
 
 /* ---- Regions ---- */

@@ -29,7 +29,7 @@ struct guess host_guess(struct emitter *e, scalar_value value)
 
     if (!shape.is_varying)
         return (struct guess){ .offset = host_use(e, value), .step = shape.stride };
-    if (e->values[value].guess.offset)
+    if (e->values[value].guess.offset && !e->values[value].guess.is_float)
         return e->values[value].guess;
     return (struct guess){ .offset = host_i32(e, 0), .spread = host_use(e, value) };
 }
@@ -195,16 +195,17 @@ static struct guess guess_float(struct emitter *e, const struct scalar_instructi
     uint8_t op = instruction->op;
     int32_t halves;
 
-    if (!guess.offset)
-        return guess;
+    if (!guess.offset || !guess.is_float)
+        return (struct guess){ 0 };
     if (op == SCALAR_FLOOR || op == SCALAR_TRUNC || instruction->type == SCALAR_I32) {
         guess.has_half = false;
+        guess.is_float = instruction->type == SCALAR_F32;
         return op == SCALAR_FLOOR ? guess : bounded(e, guess, 0, EXACT_BELOW);
     }
     if (!as_halves(e, instruction->operands[!side], &halves) || (op == SCALAR_FSUB && side))
         return (struct guess){ 0 };
     if (op == SCALAR_FADD || op == SCALAR_FSUB)
-        return plus_halves(e, guess, op == SCALAR_FADD ? halves : -halves);
+        return halves ? plus_halves(e, guess, op == SCALAR_FADD ? halves : -halves) : guess;
 
     guess = times_whole(e, guess, halves);
     if (!guess.offset || !instruction->operands[2])
@@ -250,11 +251,14 @@ struct guess host_guess_result(struct emitter *e, const struct scalar_instructio
     case SCALAR_ULT:
     case SCALAR_UGE:
         return is_uniform(e, x[!side]) ? guess_against_bound(e, instruction, side) : none;
+    case SCALAR_BITCAST:
+        return e->values[x[0]].guess.is_float ? e->values[x[0]].guess : none;
     case SCALAR_SELECT:
         return instruction->type == SCALAR_I32 ? guess_checked(e, instruction) : none;
     case SCALAR_SIGNED_TO_FLOAT:
     case SCALAR_UNSIGNED_TO_FLOAT: {
         struct guess whole = host_guess(e, x[0]);
+        whole.is_float = true;
         return is_ramp(whole) ? bounded(e, whole, 0, EXACT_BELOW) : none;
     }
     case SCALAR_FADD:
@@ -271,4 +275,40 @@ struct guess host_guess_result(struct emitter *e, const struct scalar_instructio
     default:
         return none;
     }
+}
+
+/* ---- Variables ---- */
+
+void host_set_guess(struct emitter *e, uint32_t set)
+{
+    const struct scalar_instruction *instruction = &e->program->code[set];
+    const struct variable_plan *variable = &e->plan->variables[instruction->object];
+    struct guess *kept = &e->variable_guesses[instruction->object];
+    struct guess guess = e->values[instruction->operands[0]].guess;
+    LLVMValueRef yes = arithmetic_constant(e->unit, SCALAR_BOOL, 0, true);
+
+    if (set == variable->first_set && variable->only_steps && is_ramp(guess) &&
+        e->program->variable_types[instruction->object] != SCALAR_BOOL) {
+        *kept = guess;
+        kept->guard = host_stack_room(e, LLVMTypeOf(yes));
+        kept->offset = host_stack_room(e, e->i32);
+    }
+    if (!kept->offset)
+        return;
+
+    bool fits = is_ramp(guess) && guess.step == kept->step && guess.is_float == kept->is_float &&
+                guess.has_half == kept->has_half;
+    host_store(e, fits ? both(e, yes, guess.guard) : LLVMConstNot(yes), kept->guard);
+    host_store(e, fits ? guess.offset : host_i32(e, 0), kept->offset);
+}
+
+struct guess host_get_guess(struct emitter *e, uint32_t variable)
+{
+    struct guess guess = e->variable_guesses[variable];
+
+    if (guess.offset) {
+        guess.guard = host_load(e, arithmetic_type(e->unit, SCALAR_BOOL, 0), guess.guard);
+        guess.offset = host_load(e, e->i32, guess.offset);
+    }
+    return guess;
 }

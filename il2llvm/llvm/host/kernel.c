@@ -284,10 +284,11 @@ int host_build_kernel(struct unit *unit, const struct host_target *target, const
         .values = ARENA_NEW(&unit->arena, struct value, program->length),
         .regions = ARENA_NEW(&unit->arena, struct region, program->length),
         .variables = ARENA_NEW(&unit->arena, LLVMValueRef, program->variable_count + 1),
+        .variable_guesses = ARENA_NEW(&unit->arena, struct guess, program->variable_count + 1),
         .arrays = ARENA_NEW(&unit->arena, LLVMValueRef, program->array_count + 1),
     };
     struct emitter *e = &emitter;
-    if (!e->values || !e->regions || !e->variables || !e->arrays)
+    if (!e->values || !e->regions || !e->variables || !e->variable_guesses || !e->arrays)
         return FAIL(unit->failure, -ENOMEM, "out of memory");
 
     LLVMTypeRef parameters[BODY_PARAMETERS] = {

@@ -51,6 +51,7 @@ struct variable_plan {
     struct lifetime lifetime;
     uint32_t first_set; /* 0 if a loop may repeat it while the variable lives. */
     uint32_t next_born;
+    bool only_steps; /* Each SET but the first adds something uniform to it, in all lanes. */
 };
 
 struct plan {
