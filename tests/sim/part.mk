@@ -2,7 +2,7 @@
 
 FLAGS_tests/sim := -Isim $(DRM_FLAGS)
 SIM_PROBE := $(TEST_BIN)/sim_probe
-SIM_PROBE_CODE := $(foreach chip,$(EXECUTED_CHIPS),$(TEST_BIN)/sim-code/$(chip).bin)
+SIM_PROBE_CODE := $(patsubst %,$(TEST_BIN)/sim-code/%.bin,gfx803 gfx900 gfx1010 gfx1030 gfx1100 gfx1201)
 SIM_LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 
 $(SIM_PROBE): $(call objects,$(call sources,tests/sim) sim/report.c)

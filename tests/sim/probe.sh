@@ -4,15 +4,25 @@ source tests/support/checks.sh
 recal=$RECAL_BUILD/bin/recal
 ended='the scenario ran to its end'
 
+# Usage: code_for GPU
+# The kernels use nothing that differs within a generation. gfx6 and gfx7 never run them.
+code_for() {
+    case $1 in
+    gfx9* | raven) echo gfx900 ;;
+    gfx101* | skillfish) echo gfx1010 ;;
+    gfx103*) echo gfx1030 ;;
+    gfx11*) echo gfx1100 ;;
+    gfx12*) echo gfx1201 ;;
+    *) echo gfx803 ;;
+    esac
+}
+
 # Usage: probe 'GPUS [SIM OPTION...]' SCENARIO [FLAW]
 probe() {
-    local machine code
+    local machine
     read -ra machine <<<"$1"
-    code=$RECAL_BUILD/tests/sim-code/${machine[0]%%,*}.bin
-    # Other chips get gfx803's code.
-    [ -f "$code" ] || code=$RECAL_BUILD/tests/sim-code/gfx803.bin
-    timeout 120 "$recal" sim --gpu "${machine[@]}" -- \
-        "$RECAL_BUILD/tests/sim_probe" "$2" "$code" "${@:3}"
+    timeout 120 "$recal" sim --gpu "${machine[@]}" -- "$RECAL_BUILD/tests/sim_probe" "$2" \
+        "$RECAL_BUILD/tests/sim-code/$(code_for "${machine[0]}").bin" "${@:3}"
 }
 
 # Usage: passes MACHINE SCENARIO [FLAW]

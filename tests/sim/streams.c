@@ -33,14 +33,10 @@ static void add_bad_register(struct rig *rig)
         uint32_t address;
         uint32_t value;
     } writes[] = {
-        { "unknown-register", 0xb8f0, 0 },
-        { "newer-register", 0xb8a0, 0 },
-        { "privileged", 0xb848, 1 << 20 },
-        { "large-group", 0xb820, 17 },
-        { "much-lds", 0xb84c, 129 << 15 },
-        { "many-user-sgprs", 0xb84c, 17 << 1 },
-        { "scratch", 0xb84c, 5 },
-        { "few-sgprs", 0xb848, 7 | 3 << 6 },
+        { "unknown-register", 0xb8f0, 0 }, { "newer-register", 0xb8a0, 0 },
+        { "privileged", 0xb848, 1 << 20 }, { "large-group", 0xb820, 17 },
+        { "much-lds", 0xb84c, 129 << 15 }, { "many-user-sgprs", 0xb84c, 17 << 1 },
+        { "scratch", 0xb84c, 5 },          { "few-sgprs", 0xb848, 7 | 3 << 6 },
         { "interleave", 0xb8bc, 96 },
     };
     for (size_t i = 0; i < ARRAY_LEN(writes); i++) {

@@ -3,7 +3,7 @@
 source tests/sim/probe.sh
 
 for chip; do
-    for scenario in one_dispatch graphics_ring read_after_write dispatch_then_dma wait_for_release; do
+    for scenario in one_dispatch read_after_write dispatch_then_dma wait_for_release; do
         passes "$chip" $scenario
     done
     fires "$chip" read_after_write no-wait 'read after write: nothing waited for an earlier dispatch'
@@ -19,12 +19,8 @@ for chip in tahiti bonaire hawaii tonga; do
     passes $chip one_dispatch
 done
 
-# Each chip that is listed as running code has an emulator. Its code may be another chip's here.
-has_emulator() {
-    ! probe "$1" one_dispatch 2>&1 | grep 'the emulator cannot run'
-}
 for target in $("$recal" sim --list | awk '/runs code/ { print $1 }' | sort -u); do
-    expect 0 '' has_emulator "$target"
+    passes "$target" graphics_ring
 done
 
 # ---- Memory ----
