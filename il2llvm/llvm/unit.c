@@ -100,7 +100,8 @@ int unit_set_target(struct unit *unit, const char *triple, const char *cpu, cons
     return 0;
 }
 
-void unit_mark_pure(struct unit *unit, LLVMValueRef call)
+/* Says that the call touches no memory and always returns. */
+static void mark_pure(struct unit *unit, LLVMValueRef call)
 {
     static const char *const names[] = { "memory", "nounwind", "willreturn" };
     for (size_t i = 0; i < ARRAY_LEN(names); i++) {
@@ -108,6 +109,19 @@ void unit_mark_pure(struct unit *unit, LLVMValueRef call)
         LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
                                  LLVMCreateEnumAttribute(unit->context, kind, 0));
     }
+}
+
+LLVMValueRef unit_assemble(struct unit *unit, LLVMTypeRef type, const char *text,
+                           const char *constraints, LLVMValueRef *arguments)
+{
+    bool has_effects = LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMVoidTypeKind;
+    LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
+                                         has_effects, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call =
+        LLVMBuildCall2(unit->builder, type, code, arguments, LLVMCountParamTypes(type), "");
+    if (!has_effects)
+        mark_pure(unit, call);
+    return call;
 }
 
 /* There is one function for each type; LLVM makes their names unique. */
@@ -135,7 +149,7 @@ LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value)
                            "speculatable", 0);
     }
     LLVMValueRef call = LLVMBuildCall2(unit->builder, type, hider, &value, 1, "");
-    unit_mark_pure(unit, call);
+    mark_pure(unit, call);
     return call;
 }
 

@@ -57,8 +57,10 @@ LLVMValueRef unit_call(struct unit *unit, const char *name, LLVMTypeRef *overloa
 LLVMValueRef unit_call_like(struct unit *unit, const char *name, LLVMValueRef *arguments,
                             unsigned argument_count);
 
-/* Says that the call touches no memory and always returns. */
-void unit_mark_pure(struct unit *unit, LLVMValueRef call);
+/* Inline assembly of the function type `type`. With a result it is pure, and without it has
+ * effects. */
+LLVMValueRef unit_assemble(struct unit *unit, LLVMTypeRef type, const char *text,
+                           const char *constraints, LLVMValueRef *arguments);
 
 /* Gives `value` in a form that the optimiser cannot see through. unit_optimise() then undoes it. */
 LLVMValueRef unit_hide(struct unit *unit, LLVMValueRef value);

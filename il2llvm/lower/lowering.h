@@ -63,8 +63,8 @@ struct address {
 #define DOUBLE(value) scalar_constant(&lowering->builder, SCALAR_F64, double_bits(value))
 #define BOOL(value) scalar_constant(&lowering->builder, SCALAR_BOOL, value)
 
-#define FOR_EACH_LANE(lane, mask)                        \
-    for (unsigned lane = 0; (lane) < IL_LANES; (lane)++) \
+#define FOR_EACH_LANE(lane, mask)                         \
+    for (unsigned(lane) = 0; (lane) < IL_LANES; (lane)++) \
         if ((mask) >> (lane) & 1)
 
 static inline scalar_value lower_word(struct lowering *lowering, uint32_t bits)

@@ -24,14 +24,12 @@ static void claim_registers(struct unit *unit, const struct abi_kernel *header)
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
     uint32_t sgprs = max_u32(header->gpu.sgprs, 2 * MAX_SPECIAL_SGPRS) - MAX_SPECIAL_SGPRS;
     char clobbers[64];
-    int length = snprintf(clobbers, sizeof(clobbers), "~{v%u},~{s%u},~{vcc}", header->gpu.vgprs - 1,
-                          min_u32(sgprs, MAX_PLAIN_SGPRS) - 1);
+    snprintf(clobbers, sizeof(clobbers), "~{v%u},~{s%u},~{vcc}", header->gpu.vgprs - 1,
+             min_u32(sgprs, MAX_PLAIN_SGPRS) - 1);
 
-    LLVMValueRef claim = LLVMGetInlineAsm(type, "", 0, clobbers, (size_t)length, true, false,
-                                          LLVMInlineAsmDialectATT, false);
     LLVMPositionBuilderAtEnd(unit->builder,
                              LLVMAppendBasicBlockInContext(unit->context, function, ""));
-    LLVMBuildCall2(unit->builder, type, claim, NULL, 0, "");
+    unit_assemble(unit, type, "", clobbers, NULL);
     LLVMBuildRetVoid(unit->builder);
 }
 

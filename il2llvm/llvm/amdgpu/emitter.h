@@ -22,6 +22,15 @@ enum fence_kind {
     FENCE_KIND_COUNT
 };
 
+/* An IF, LOOP or BLOCK. */
+struct region {
+    LLVMBasicBlockRef other; /* The second arm of an IF, or the top of a LOOP. */
+    LLVMBasicBlockRef after;
+    uint32_t outer;      /* The enclosing region; 0 if there is none. */
+    uint32_t outer_loop; /* Likewise. */
+    bool is_awaited;     /* A BREAK that names it has so far left only an inner loop. */
+};
+
 struct emitter {
     struct unit *unit;
     LLVMBuilderRef builder;
@@ -47,6 +56,10 @@ struct emitter {
     LLVMValueRef *arrays;
     LLVMValueRef lds;
 
+    struct region *regions; /* By the instruction that opens each. */
+    uint32_t region;        /* The innermost that is open. */
+    LLVMValueRef leaving;   /* A variable: the region that the thread is on its way out of, or 0. */
+
     LLVMValueRef fences[FENCE_KIND_COUNT]; /* Models to copy; made at the first need. */
     unsigned unfenced_lds_accesses;        /* enum abi_access bits */
 };
@@ -63,6 +76,10 @@ void emit_entry(struct emitter *emitter);
 LLVMValueRef emit_input(struct emitter *emitter, const struct scalar_instruction *instruction);
 /* The descriptor through which `instruction` reaches its slot. */
 LLVMValueRef emit_descriptor(struct emitter *emitter, const struct scalar_instruction *instruction);
+
+/* ---- control.c ---- */
+
+void emit_control(struct emitter *emitter, uint32_t index);
 
 /* ---- operations.c ---- */
 

@@ -253,6 +253,8 @@ static void allocate_storage(struct emitter *emitter)
     const struct scalar_program *program = emitter->program;
     struct unit *unit = emitter->unit;
 
+    emitter->leaving = LLVMBuildAlloca(emitter->builder, emitter->i32, "leaving");
+    LLVMBuildStore(emitter->builder, emit_u32(emitter, 0), emitter->leaving);
     for (uint32_t i = 0; i < program->variable_count; i++) {
         LLVMTypeRef type = arithmetic_type(unit, program->variable_types[i], 0);
         emitter->variables[i] = LLVMBuildAlloca(emitter->builder, type, "");

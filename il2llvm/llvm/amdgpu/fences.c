@@ -52,6 +52,14 @@ static void insert_fence(struct emitter *emitter, enum fence_kind kind)
     emitter->unfenced_lds_accesses = 0;
 }
 
+/* The code generator sinks loads past a fence or a barrier, but not past what may be a store. */
+static void hold_loads_back(struct emitter *emitter)
+{
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(emitter->unit->context), NULL, 0, false);
+    unit_assemble(emitter->unit, type, "", "~{memory}", NULL);
+}
+
 static bool reads_what_it_writes(const struct abi_interface *interface)
 {
     for (uint32_t i = 0; i < interface->slot_count; i++) {
@@ -70,6 +78,7 @@ void emit_fence(struct emitter *emitter, const struct scalar_instruction *instru
     else if (is_barrier && reads_what_it_writes(emitter->program->interface))
         release = FENCE_GROUP_RELEASE; /* A group may well talk through that slot. */
 
+    hold_loads_back(emitter);
     insert_fence(emitter, release);
     unit_call(emitter->unit, is_barrier ? "llvm.amdgcn.s.barrier" : "llvm.amdgcn.wave.barrier",
               NULL, 0, NULL, 0);
@@ -83,7 +92,10 @@ void emit_fence(struct emitter *emitter, const struct scalar_instruction *instru
 void emit_lockstep_order(struct emitter *emitter, unsigned access)
 {
     unsigned before = emitter->unfenced_lds_accesses;
-    if (before && (before | access) == (ABI_READ | ABI_WRITE))
+    if (before && (before | access) == (ABI_READ | ABI_WRITE)) {
+        if (before & ABI_READ)
+            hold_loads_back(emitter);
         insert_fence(emitter, FENCE_WAVE);
+    }
     emitter->unfenced_lds_accesses |= access;
 }

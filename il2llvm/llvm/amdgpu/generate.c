@@ -21,68 +21,6 @@ enum {
     MAX_UNHURRIED_SUMS = 200
 };
 
-/* The blocks of an IF, LOOP or BLOCK. */
-struct region {
-    LLVMBasicBlockRef other; /* The second arm of an IF, or the top of a LOOP. */
-    LLVMBasicBlockRef after;
-};
-
-static LLVMBasicBlockRef new_block(struct emitter *emitter)
-{
-    return LLVMAppendBasicBlockInContext(emitter->unit->context, emitter->function, "");
-}
-
-/* Ends the current block with a jump to `target`, unless a BREAK has ended it, and starts `next`.
- */
-static void move_on(struct emitter *emitter, LLVMBasicBlockRef target, LLVMBasicBlockRef next)
-{
-    LLVMBasicBlockRef current = LLVMGetInsertBlock(emitter->builder);
-    if (!LLVMGetBasicBlockTerminator(current))
-        LLVMBuildBr(emitter->builder, target);
-    LLVMMoveBasicBlockAfter(next, current);
-    LLVMPositionBuilderAtEnd(emitter->builder, next);
-}
-
-static void emit_control(struct emitter *emitter, struct region *regions, uint32_t index)
-{
-    const struct scalar_instruction *code = emitter->program->code;
-    const struct scalar_instruction *instruction = &code[index];
-    struct region *own = &regions[index];
-    struct region *named = &regions[instruction->object];
-
-    if (emitter->lds)
-        emitter->unfenced_lds_accesses = ABI_READ | ABI_WRITE;
-
-    switch (instruction->op) {
-    case SCALAR_IF: {
-        LLVMBasicBlockRef first_arm = new_block(emitter);
-        own->after = new_block(emitter);
-        own->other = code[instruction->object].op == SCALAR_ELSE ? new_block(emitter) : own->after;
-        *named = *own;
-        LLVMBuildCondBr(emitter->builder, emitter->values[instruction->operands[0]], first_arm,
-                        own->other);
-        move_on(emitter, first_arm, first_arm);
-        break;
-    }
-    case SCALAR_ELSE:
-        move_on(emitter, own->after, own->other);
-        break;
-    case SCALAR_LOOP:
-        *own = (struct region){ new_block(emitter), new_block(emitter) };
-        move_on(emitter, own->other, own->other);
-        break;
-    case SCALAR_BLOCK:
-        own->after = new_block(emitter);
-        break;
-    case SCALAR_BREAK:
-        LLVMBuildBr(emitter->builder, named->after);
-        break;
-    default:
-        move_on(emitter, code[instruction->object].op == SCALAR_LOOP ? named->other : named->after,
-                named->after);
-    }
-}
-
 static LLVMValueRef emit_instruction(struct emitter *emitter, uint32_t index)
 {
     const struct scalar_instruction *instruction = &emitter->program->code[index];
@@ -144,7 +82,8 @@ static int emit_function(struct emitter *emitter, bool with_lines)
 {
     const struct scalar_program *program = emitter->program;
     struct unit *unit = emitter->unit;
-    struct region *regions = ARENA_NEW(&unit->arena, struct region, program->length);
+
+    emitter->regions = ARENA_NEW(&unit->arena, struct region, program->length);
 
     emitter->layout = ARENA_NEW(&unit->arena, struct argument_layout, 1);
     emitter->values = ARENA_NEW(&unit->arena, LLVMValueRef, program->length);
@@ -153,7 +92,7 @@ static int emit_function(struct emitter *emitter, bool with_lines)
         ARENA_NEW(&unit->arena, bool, (size_t)program->length + program->variable_count);
     emitter->variables = ARENA_NEW(&unit->arena, LLVMValueRef, program->variable_count + 1);
     emitter->arrays = ARENA_NEW(&unit->arena, LLVMValueRef, program->array_count + 1);
-    if (!regions || !emitter->layout || !emitter->values || !emitter->words ||
+    if (!emitter->regions || !emitter->layout || !emitter->values || !emitter->words ||
         !emitter->variables || !emitter->arrays || !emitter->is_varying)
         return unit_out_of_memory(unit);
 
@@ -171,7 +110,7 @@ static int emit_function(struct emitter *emitter, bool with_lines)
         }
         has_loop |= instruction->op == SCALAR_LOOP;
         if (scalar_ops[instruction->op].class == SCALAR_CONTROL)
-            emit_control(emitter, regions, i);
+            emit_control(emitter, i);
         else
             emitter->values[i] = emit_instruction(emitter, i);
     }

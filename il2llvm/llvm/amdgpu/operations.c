@@ -26,16 +26,9 @@ static LLVMValueRef multiply_short(struct emitter *emitter, LLVMValueRef *factor
 static LLVMValueRef multiply_add_with_zero_rule(struct emitter *emitter, LLVMValueRef *operands)
 {
     if (emitter->facts->lacks_fmac_zero_rule) {
-        static const char text[] = "v_fma_dx9_zero_f32 $0, $1, $2, $3";
-        static const char constraints[] = "=v,v,v,v";
-        LLVMTypeRef type = LLVMFunctionType(
-            emitter->f32, (LLVMTypeRef[]){ emitter->f32, emitter->f32, emitter->f32 }, 3, false);
-        LLVMValueRef code =
-            LLVMGetInlineAsm(type, text, sizeof(text) - 1, constraints, sizeof(constraints) - 1,
-                             false, false, LLVMInlineAsmDialectATT, false);
-        LLVMValueRef call = LLVMBuildCall2(emitter->builder, type, code, operands, 3, "");
-        unit_mark_pure(emitter->unit, call);
-        return call;
+        LLVMTypeRef factors[] = { emitter->f32, emitter->f32, emitter->f32 };
+        return unit_assemble(emitter->unit, LLVMFunctionType(emitter->f32, factors, 3, false),
+                             "v_fma_dx9_zero_f32 $0, $1, $2, $3", "=v,v,v,v", operands);
     }
     if (emitter->facts->has_fused_zero_rule)
         return unit_call(emitter->unit, "llvm.amdgcn.fma.legacy", NULL, 0, operands, 3);
@@ -43,6 +36,43 @@ static LLVMValueRef multiply_add_with_zero_rule(struct emitter *emitter, LLVMVal
     LLVMValueRef product =
         unit_call(emitter->unit, "llvm.amdgcn.fmul.legacy", NULL, 0, operands, 2);
     return LLVMBuildFAdd(emitter->builder, product, operands[2], "");
+}
+
+static LLVMValueRef apply(struct emitter *emitter, enum scalar_op op, enum scalar_type type,
+                          LLVMValueRef a, LLVMValueRef b)
+{
+    struct scalar_instruction instruction = { .op = (uint8_t)op, .type = (uint8_t)type };
+    return arithmetic_build(emitter->unit, &instruction, (LLVMValueRef[]){ a, b, NULL }, 0);
+}
+
+/*
+ * The method that LLVM uses too (Rodeheffer, Software Integer Division, 2008): a reciprocal from
+ * below, a Newton step, and two corrections. LLVM 19 takes a short cut for operands of few bits,
+ * and wrongly counts small negative numbers among them.
+ */
+static LLVMValueRef divide(struct emitter *emitter, enum scalar_op op, LLVMValueRef a,
+                           LLVMValueRef b)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef guess = LLVMBuildUIToFP(builder, b, emitter->f32, "");
+    guess = unit_call_like(emitter->unit, float_intrinsics[SCALAR_RCP], &guess, 1);
+    guess = LLVMBuildFMul(builder, guess, LLVMConstReal(emitter->f32, 0x1p32 - 512), "");
+
+    LLVMValueRef inverse = apply(emitter, SCALAR_FLOAT_TO_UNSIGNED, SCALAR_I32, guess, NULL);
+    LLVMValueRef error = LLVMBuildMul(builder, LLVMBuildNeg(builder, b, ""), inverse, "");
+    inverse = LLVMBuildAdd(builder, inverse,
+                           apply(emitter, SCALAR_UMUL_HIGH, SCALAR_I32, inverse, error), "");
+
+    LLVMValueRef quotient = apply(emitter, SCALAR_UMUL_HIGH, SCALAR_I32, a, inverse);
+    LLVMValueRef rest = LLVMBuildSub(builder, a, LLVMBuildMul(builder, quotient, b, ""), "");
+    for (unsigned step = 0; step < 2; step++) {
+        LLVMValueRef is_short = LLVMBuildICmp(builder, LLVMIntUGE, rest, b, "");
+        quotient =
+            LLVMBuildAdd(builder, quotient, LLVMBuildZExt(builder, is_short, emitter->i32, ""), "");
+        rest = LLVMBuildSelect(builder, is_short, LLVMBuildSub(builder, rest, b, ""), rest, "");
+    }
+    return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, b, ""), emit_u32(emitter, UINT32_MAX),
+                           op == SCALAR_UDIV ? quotient : rest, "");
 }
 
 /* NULL where LLVM's own way is the best. */
@@ -62,6 +92,11 @@ static LLVMValueRef emit_native(struct emitter *emitter,
     switch (op) {
     case SCALAR_MUL:
         return instruction->mode == SCALAR_SHORT_FACTORS ? multiply_short(emitter, operands) : NULL;
+    case SCALAR_UDIV:
+    case SCALAR_UREM:
+        if (instruction->type != SCALAR_I32 || LLVMIsConstant(operands[1]))
+            return NULL;
+        return divide(emitter, op, operands[0], operands[1]);
     case SCALAR_FMUL_ZERO:
         return unit_call(unit, "llvm.amdgcn.fmul.legacy", NULL, 0, operands, 2);
     case SCALAR_FMAD_ZERO:
