@@ -23,8 +23,7 @@ static void write_staged(struct emitter *e, struct access *access,
     access_call_service(e, access, e->service_data);
 }
 
-/* Whole lines of a slot that is only written, once by each thread, need not pass through a cache.
- */
+/* Whole lines of a slot that is only written, and not in a loop, can bypass the caches. */
 static bool can_stream(const struct emitter *e, const struct scalar_instruction *instruction,
                        struct layout layout)
 {
