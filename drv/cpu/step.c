@@ -11,7 +11,7 @@ enum {
     /* Instructions, summed over the work items, that take about as long as waking a thread. */
     SMALL_WORK = 400000,
     /* Longer kernels may spill more than a caller's stack can be trusted to hold. */
-    MAX_SMALL_COST = 2000,
+    MAX_SMALL_COST = 512,
     /* Enough claims that threads finish together, though some units take longer than others. */
     CLAIMS_PER_THREAD = 32,
     COLUMN_ROWS = 32,
