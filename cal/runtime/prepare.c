@@ -94,7 +94,7 @@ static CALresult widen_packed_slots(struct preparation *preparation)
 
     for (uint32_t i = 0; i < module->image->interface.slot_count; i++) {
         struct mem *mem = preparation->mems[i];
-        if (!mem || !mem->is_packed || !module->variants->converts[i])
+        if (!mem || !mem->is_packed || !module->image->uses_format[i])
             continue;
 
         preparation->is_plain = false;
