@@ -21,6 +21,15 @@ enum {
     MAX_UNHURRIED_SUMS = 200
 };
 
+/*
+ * The scheduler's time grows with the length of each stretch that it reorders, times that of the
+ * whole program. So a very long program is scheduled in short stretches.
+ */
+enum {
+    MAX_FREELY_SCHEDULED_LENGTH = 10000,
+    SHORT_STRETCH = 256,
+};
+
 static LLVMValueRef emit_instruction(struct emitter *emitter, uint32_t index)
 {
     const struct scalar_instruction *instruction = &emitter->program->code[index];
@@ -109,6 +118,10 @@ static int emit_function(struct emitter *emitter, bool with_lines)
                 LLVMDIBuilderCreateDebugLocation(unit->context, instruction->line, 0, scope, NULL));
         }
         has_loop |= instruction->op == SCALAR_LOOP;
+        if (program->length > MAX_FREELY_SCHEDULED_LENGTH && i % SHORT_STRETCH == 0 &&
+            instruction[-1].op != SCALAR_BREAK)
+            unit_call(unit, "llvm.amdgcn.sched.barrier", NULL, 0,
+                      (LLVMValueRef[]){ emit_u32(emitter, 0) }, 1);
         if (scalar_ops[instruction->op].class == SCALAR_CONTROL)
             emit_control(emitter, i);
         else
