@@ -152,8 +152,9 @@ static struct value row_of(struct generator *g, const struct variable *stream, s
 static struct value gather(struct generator *g, const struct variable *stream,
                            const struct value *subscripts)
 {
-    /* A sampler clamps for nothing, but floats cannot count the elements of a long stream. */
-    if (stream->rank == 2 || (stream->rank == 1 && subscripts[0].type->scalar == SCALAR_FLOAT))
+    /* A sampler clamps floats by itself. Integers stay integers, to reach all of a long stream. */
+    if (stream->rank <= 2 && subscripts[0].type->scalar == SCALAR_FLOAT &&
+        subscripts[stream->rank - 1].type->scalar == SCALAR_FLOAT)
         return fetch(g, stream, gather_subscripts(g, subscripts, SCALAR_FLOAT, stream->rank));
 
     struct value last = last_indices(g, stream);

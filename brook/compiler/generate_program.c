@@ -5,6 +5,7 @@
  * Slots follow the order of the parameters. cb0 holds the constants first, then what the runtime
  * tells of the launch and of each gather or scatter stream.
  */
+#include "commutativity.h"
 #include "generator.h"
 
 enum {
@@ -297,31 +298,6 @@ static void generate_fold(struct generator *g, enum brook_fold which)
     else
         fold_by_strides(g, &fold);
     write_output(g, fold.target, fold.total, 0);
-}
-
-static bool are_both_parameters(const struct expression *a, const struct expression *b)
-{
-    return a->kind == EXPRESSION_VARIABLE && b->kind == EXPRESSION_VARIABLE &&
-           a->variable != b->variable;
-}
-
-/* Whether the body is one commutative operation on its two parameters. */
-static bool is_commutative(const struct kernel *kernel)
-{
-    static const bool commutes[OP_COUNT] = {
-        [OP_ADD] = true, [OP_MULTIPLY] = true, [OP_AND] = true, [OP_OR] = true,
-        [OP_XOR] = true, [OP_MIN] = true,      [OP_MAX] = true,
-    };
-    const struct statement *s = kernel->body;
-    if (!s || s->next || s->kind != STATEMENT_EXPRESSION || s->value->kind != EXPRESSION_ASSIGN ||
-        s->value->left->kind != EXPRESSION_VARIABLE)
-        return false;
-
-    const struct expression *e = s->value->binary ? s->value : s->value->right;
-    if (e == s->value || e->kind == EXPRESSION_BINARY)
-        return commutes[e->binary->operation] && are_both_parameters(e->left, e->right);
-    return e->kind == EXPRESSION_CALL && !e->callee && commutes[e->name->operation->id] &&
-           are_both_parameters(e->arguments, e->arguments->next);
 }
 
 static void generate_kernel(struct generator *g, struct kernel *kernel)

@@ -4,11 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* Kernels reach the elements of a 2D gather stream by float coordinates. */
-    MAX_GATHER_EXTENT = 1 << 24
-};
-
 struct call {
     struct job job;
     const struct brook_kernel *kernel;
@@ -159,11 +154,6 @@ static bool prepare_gather(struct call *call, uint32_t index)
 {
     const struct brook_parameter *parameter = &call->kernel->parameters[index];
     struct region *region = &call->regions[index];
-    if (parameter->rank == 2 && (region->size.on[AXIS_X] > MAX_GATHER_EXTENT ||
-                                 region->size.on[AXIS_Y] > MAX_GATHER_EXTENT))
-        return JOB_FAIL(&call->job, BROOK_ERROR_NOT_SUPPORTED,
-                        "an extent of '%s' passes the limit of %d for a 2D gather", parameter->name,
-                        MAX_GATHER_EXTENT);
     for (size_t axis = parameter->rank; axis < BROOK_MAX_RANK; axis++)
         region->size.on[axis] = 1;
     if (is_overwritten(call, index) && !region_snapshot(&call->job, region))

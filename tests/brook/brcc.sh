@@ -120,6 +120,17 @@ echo 'kernel void k(float c[4], out float o<>) { o = c[1]; }' >array.br
 expect 0 'dcl_cb cb1[4]' "$brcc" --il array.br
 expect 0 'dcl_resource_id(0)' "$brcc" --il -c array.br
 
+# A reduction gets a second, reordering program only where order cannot matter.
+programs_of_reduction() {
+    echo "reduce void r(int2 a<>, reduce int2 b<>) { $1 }" >r.br && "$brcc" --il r.br | grep -c '^end$'
+}
+for body in 'b += a;' 'b = a * b;' 'b = max(a, b);' 'b = a > b ? a : b;' 'b = b <= a ? b : a;'; do
+    expect 0 2 programs_of_reduction "$body"
+done
+for body in 'b = a;' 'b -= a;' 'b = a + a;' 'b = a != b ? a : b;' 'if (a < b) b = a;' 'b += a; b++;'; do
+    expect 0 1 programs_of_reduction "$body"
+done
+
 # ---- Limits ----
 
 # Usage: repeat COUNT FORMAT, where FORMAT may use the number as %1$d and the one before as %2$d.

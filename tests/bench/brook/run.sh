@@ -11,7 +11,7 @@ instructions() {
     jq '[.instructions[]] | add // 0' "$stats"
 }
 
-echo 'Brook+ beside IL on the CPU device (best of 40):'
+echo 'Brook+ beside IL on the CPU device (best of 40; ms of CPU time, GB/s of elapsed time):'
 RECAL_DEVICE=cpu "$bench"
 
 echo "Instructions that waves ran on the virtual $chip:"
