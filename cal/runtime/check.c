@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include "hidden.h"
+
 #include <stdlib.h>
 
 /* Each is said once for a slot. */
@@ -8,15 +10,27 @@ enum remark {
     REMARK_NARROW_GLOBAL = 2,
     REMARK_UNWRITTEN_OUTPUT = 4,
     REMARK_DOMAIN_LEAVES_OUTPUT = 8,
+    REMARK_STRAY = 16,
 };
 
 struct module_check {
     uint8_t remarks_made[ABI_MAX_SLOTS];
+    struct image *image; /* The module's, with the slot for strays. */
+    struct variant *variants;
+    struct host_buffer strays;
+    struct drv_binding strays_binding;
+    bool is_watched;                  /* A launch that uses the strays is running. */
+    CALdomain extents[ABI_MAX_SLOTS]; /* Zeros for a slot that has no resource. */
 };
 
 void check_destroy(struct device *device, struct module_check *check)
 {
-    (void)device;
+    if (!check)
+        return;
+    variants_destroy(device, check->variants);
+    if (check->strays.buffer)
+        DRV(device, buffer_destroy, check->strays.buffer);
+    image_free(check->image);
     free(check);
 }
 
@@ -61,7 +75,55 @@ static void check_output(const struct module *module, uint32_t index, const stru
             mem->resource->surface.width, mem->resource->surface.height);
 }
 
-CALresult check_and_launch(struct device *device, struct module *module, struct mem *const *mems)
+static CALresult start_watching(struct device *device, const struct module *module)
+{
+    struct module_check *check = module->check;
+    size_t bytes = ABI_MAX_SLOTS * sizeof(struct abi_stray);
+
+    if (!check->image) {
+        if (!(check->image = image_clone(module->image)))
+            return REFUSE_NO_MEMORY();
+        abi_add_strays_slot(&check->image->interface);
+    }
+    CALresult result = host_buffer_create(device, bytes, &check->strays);
+    if (!result)
+        hidden_bind_words(device, check->strays.buffer, 0, bytes, &check->strays_binding);
+    return result;
+}
+
+/* Flat accesses cross the padding of rows on purpose, but a single row ends with its elements. */
+static uint32_t limit_of(const struct resource *resource)
+{
+    const struct drv_surface *surface = &resource->surface;
+    if (surface->height > 1 || resource->wraps_memory)
+        return (uint32_t)resource->bytes;
+    return surface->width * format_element_bytes(surface->format);
+}
+
+static CALresult watch(struct device *device, struct module *module, struct mem *const *mems)
+{
+    struct module_check *check = module->check;
+    struct abi_variant key = module->wanted;
+    key.notes_strays = true;
+
+    CALresult result = check->strays.buffer ? CAL_RESULT_OK : start_watching(device, module);
+    if (result || (result = variant_select(device, check->image, &key, &check->variants)))
+        return result;
+
+    uint32_t slot_count = module->image->interface.slot_count;
+    struct abi_stray *strays = check->strays.memory;
+    for (uint32_t i = 0; i < slot_count; i++) {
+        const struct resource *resource = mems[i] ? mems[i]->resource : NULL;
+        strays[i] = (struct abi_stray){ .limit_bytes = resource ? limit_of(resource) : 0 };
+        check->extents[i].width = resource ? resource->surface.width : 0;
+        check->extents[i].height = resource ? resource->surface.height : 0;
+    }
+    module->bindings[slot_count] = &check->strays_binding;
+    module->launch.program = check->variants->program;
+    return CAL_RESULT_OK;
+}
+
+CALresult check_before_launch(struct device *device, struct module *module, struct mem *const *mems)
 {
     const struct abi_interface *interface = &module->image->interface;
     if (!module->check && !(module->check = calloc(1, sizeof(*module->check))))
@@ -73,5 +135,52 @@ CALresult check_and_launch(struct device *device, struct module *module, struct 
         else if (interface->slots[i].kind == ABI_SLOT_OUTPUT)
             check_output(module, i, mems[i]);
     }
-    return context_launch(device, module->context, &module->launch);
+
+    /* One launch at a time has the strays' buffer. */
+    if (module->check->is_watched || module->context->recording ||
+        module->image->language != IMAGE_IL || interface->slot_count == ABI_MAX_SLOTS)
+        return CAL_RESULT_OK;
+    return watch(device, module, mems);
+}
+
+static void explain_stray(const char *name, struct abi_stray stray, CALdomain extent)
+{
+    if (stray.unit == ABI_STRAY_VECTOR) {
+        report_note("IL line %u: vector %d of %s, at 16 bytes each, is outside its %u bytes",
+                    stray.line, (int32_t)stray.x, name, stray.limit_bytes);
+    } else if (stray.unit == ABI_STRAY_BYTE) {
+        report_note("IL line %u: the access at byte %d of %s leaves its %u bytes", stray.line,
+                    (int32_t)stray.x, name, stray.limit_bytes);
+    } else {
+        bool repeats_x = stray.x == stray.y && stray.x < extent.width;
+        report_note(
+            "IL line %u: element (%d, %d) of %s is outside its %u x %u elements%s", stray.line,
+            (int32_t)stray.x, (int32_t)stray.y, name, extent.width, extent.height,
+            repeats_x ? "; an address written .x gives the row as well, so write .x000" : "");
+    }
+}
+
+CALresult check_after_launch(struct device *device, const struct module *module)
+{
+    if (!module->check->variants || module->launch.program != module->check->variants->program)
+        return CAL_RESULT_OK;
+
+    CALmodule handle = module->handle;
+    CALcontext ctx = module->context->handle;
+    module->check->is_watched = true;
+    int error = DRV_SLEEPING(device, wait, device->drv->last_ticket);
+    if (error)
+        return device_failure(device, error);
+    if (!device_find(device, OBJECT_MODULE, handle, ctx))
+        return CAL_RESULT_OK;
+
+    const struct abi_interface *interface = &module->image->interface;
+    struct module_check *check = module->check;
+    const struct abi_stray *strays = check->strays.memory;
+    for (uint32_t i = 0; i < interface->slot_count; i++) {
+        if (strays[i].line && check->extents[i].width && is_news(module, i, REMARK_STRAY))
+            explain_stray(slot_name(interface->slots[i]).text, strays[i], check->extents[i]);
+    }
+    check->is_watched = false;
+    return CAL_RESULT_OK;
 }

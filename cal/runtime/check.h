@@ -4,8 +4,14 @@
 
 #include "module.h"
 
-/* Stands in for context_launch. `mems` has an entry for each slot, NULL where none is in use. */
-CALresult check_and_launch(struct device *device, struct module *module, struct mem *const *mems);
+/*
+ * For a launch that is ready. It may put in a variant that notes accesses outside a resource.
+ * `mems` has an entry for each slot, NULL where none is in use.
+ */
+CALresult check_before_launch(struct device *device, struct module *module,
+                              struct mem *const *mems);
+/* Sleeps until the launch is done, so the module may be gone afterwards. */
+CALresult check_after_launch(struct device *device, const struct module *module);
 
 /* Accepts NULL. */
 void check_destroy(struct device *device, struct module_check *check);

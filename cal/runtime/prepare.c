@@ -141,12 +141,14 @@ CALresult prepare_and_launch(struct device *device, struct module *module, const
         return result;
 
     module->launch.program = module->variants->program;
-    result = device->checking ? check_and_launch(device, module, preparation.mems)
-                              : context_launch(device, module->context, &module->launch);
-    if (result)
+    if (device->checking && (result = check_before_launch(device, module, preparation.mems)))
         return result;
-    if (!preparation.is_plain)
-        return narrow_packed_slots(&preparation);
-    module->prepared_at[interface->stage] = device->epoch;
-    return CAL_RESULT_OK;
+    if ((result = context_launch(device, module->context, &module->launch)))
+        return result;
+
+    if (preparation.is_plain)
+        module->prepared_at[interface->stage] = device->epoch;
+    else
+        result = narrow_packed_slots(&preparation);
+    return device->checking && !result ? check_after_launch(device, module) : result;
 }

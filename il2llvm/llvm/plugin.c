@@ -1,6 +1,7 @@
 /* The plug-in's entry point: text to a scalar program, and on to one of the code generators. */
 #include "plugin.h"
 
+#include "front/program.h"
 #include "lower/lower.h"
 #include "targets.h"
 
@@ -38,6 +39,8 @@ static int compile_il(struct job *job)
     struct il_program *source = NULL;
 
     int error = il_parse(request->text, request->length, &source, job->failure);
+    if (!error && request->variant.notes_strays)
+        abi_add_strays_slot(&source->interface);
     if (!error)
         error = il_lower(source, &request->variant, &job->program, job->failure);
     if (!error)

@@ -167,6 +167,10 @@ scalar_value lower_checked_element(struct lowering *lowering, uint32_t slot, sca
                                    scalar_value row);
 void lower_put(struct lowering *lowering, uint32_t slot, scalar_value index, struct vector value);
 
+/* ---- strays.c ---- */
+
+void lower_watch_strays(struct lowering *lowering, const struct il_statement *statement);
+
 /* ---- flow.c ---- */
 
 void lower_flow(struct lowering *lowering, uint32_t index);

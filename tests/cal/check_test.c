@@ -31,6 +31,9 @@ static void test_the_surprising_vector_copy_is_explained(void **state)
         notes_of_vector_copy(VECTOR_COPY_KERNEL("vAbsTidFlat.x"), CAL_FORMAT_SIGNED_INT32_1, got);
     assert_memory_equal(got, ((int32_t[]){ 1, 0, 0, 1, 0, 0, 0, 1, 0, 0 }), sizeof(got));
     assert_contains(notes, "g[n] always has 16");
+    assert_contains(notes, "IL line 4: element (");
+    assert_contains(notes, "of i0 is outside its 10 x 1 elements; an address written .x");
+    assert_contains(notes, "IL line 5: vector ");
     assert_string_equal(notes_of_vector_copy(VECTOR_COPY_KERNEL("vAbsTidFlat.x000"),
                                              CAL_FORMAT_SIGNED_INT32_4, got),
                         "");
@@ -55,11 +58,38 @@ static void test_outputs_that_go_astray_are_named_once(void **state)
     assert_string_equal(rig_captured_stderr(), "");
 }
 
+static void test_stray_accesses_are_named_with_their_line(void **state)
+{
+    (void)state;
+    rig_restart_with("RECAL_CHECK", "1");
+    struct kernel kernel =
+        rig_load("il_cs_2_0\ndcl_num_thread_per_group 3\ndcl_cb cb1[1]\ndcl_raw_uav_id(2)\n"
+                 "dcl_literal l0, 8, 0, 0, 0\nimul r0, vAbsTidFlat.x, l0.x\n"
+                 "uav_raw_store_id(2) mem.xy__, r0.x, cb1[0]\n"
+                 "mov g[0], cb1[vAbsTidFlat.x]\nend\n");
+
+    rig_bind(kernel, "cb1", rig_ramp(12, 1));
+    rig_bind(kernel, "uav2", rig_ramp(6, 1));
+    rig_bind(kernel, "g[]", rig_buffer(1, 1, CAL_FORMAT_FLOAT_4));
+    rig_capture_stderr();
+    rig_run_grid(kernel, 3, 1);
+    assert_string_equal(rig_captured_stderr(), "");
+
+    rig_bind(kernel, "cb1", rig_ramp(8, 1));
+    rig_bind(kernel, "uav2", rig_ramp(5, 1));
+    rig_capture_stderr();
+    rig_run_grid(kernel, 3, 1);
+    const char *notes = rig_captured_stderr();
+    assert_contains(notes, "IL line 7: the access at byte 16 of uav2 leaves its 20 bytes");
+    assert_contains(notes, "IL line 8: vector 2 of cb1, at 16 bytes each, is outside its 32 bytes");
+}
+
 int run_check_tests(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_the_surprising_vector_copy_is_explained),
         RIG_TEST(test_outputs_that_go_astray_are_named_once),
+        RIG_TEST(test_stray_accesses_are_named_with_their_line),
     };
     return RUN_TESTS(tests);
 }

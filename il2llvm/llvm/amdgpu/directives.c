@@ -33,6 +33,7 @@ static const char *const slot_prefixes[ABI_SLOT_KIND_COUNT] = {
     [ABI_SLOT_COUNTER] = "counter",
     [ABI_SLOT_SHARED_TEMPS] = "sr",
     [ABI_SLOT_INTERPOLANTS] = "interpolants",
+    [ABI_SLOT_STRAYS] = "strays",
 };
 
 /* A descriptor is named by its first word. */
