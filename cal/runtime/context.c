@@ -92,7 +92,7 @@ static CALresult get_mem(CALmem *handle, CALcontext ctx, CALresource res)
     }
     mem->handle = *handle;
     mem->resource = resource;
-    mem->is_packed = resource->format->packing != PACKING_NONE;
+    mem->is_plain = resource->format->packing == PACKING_NONE && !report_tracing;
     resource->users++;
     DRV(device, bind, &resource->surface, &mem->binding);
     return CAL_RESULT_OK;

@@ -14,7 +14,7 @@ struct mem {
     struct drv_binding binding;
     struct resource *resource;
     CALmem handle;
-    bool is_packed;
+    bool is_plain;              /* Binding it leaves a module prepared. */
     struct drv_binding widened; /* A packed resource as floats; no buffer until it is needed. */
 };
 

@@ -1,7 +1,7 @@
 /*
- * Binding and launching. Each export first tries a quick way for the usual case, with a free lock
- * and nothing to report. All else goes the general way, in a function of its own, so that the quick
- * one saves no registers for it.
+ * Binding and launching. Each export first tries a quick way for the usual case. All else goes the
+ * general way, in a function of its own, so that the quick one saves no registers for it. Under
+ * RECAL_TRACE no mem and no module is plain, so the quick way need not ask about that.
  */
 #include "event.h"
 #include "extensions.h"
@@ -13,13 +13,12 @@
 
 #define GENERAL_WAY __attribute__((noinline)) static
 
-/* Takes the lock if nobody has it, and nothing is being traced. */
+/* Takes the lock if nobody has it. */
 static inline bool enter_quickly(struct device *device)
 {
     uint32_t expected = LOCK_FREE;
-    return LIKELY(!report_tracing) && LIKELY(atomic_compare_exchange_strong_explicit(
-                                          &device->lock.state, &expected, LOCK_HELD,
-                                          memory_order_acquire, memory_order_relaxed));
+    return LIKELY(atomic_compare_exchange_strong_explicit(
+        &device->lock.state, &expected, LOCK_HELD, memory_order_acquire, memory_order_relaxed));
 }
 
 /* Lets go of the lock that enter_quickly took. */
@@ -54,7 +53,7 @@ static CALresult set_mem(CALcontext ctx, CALname name_handle, CALmem mem_handle)
         return refuse_handle(device, OBJECT_MEM, mem_handle, ctx);
 
     name->mem = mem_handle;
-    if (mem && !mem->is_packed)
+    if (mem && mem->is_plain)
         *name->binding = &mem->binding;
     else
         module_unprepare(name->module);
@@ -70,7 +69,7 @@ GENERAL_WAY CALresult set_mem_generally(CALcontext ctx, CALname name, CALmem mem
 GENERAL_WAY CALresult set_mem_again(CALcontext ctx, CALname name, CALmem mem)
 {
     lock_release(&device_of(ctx)->lock);
-    return set_mem(ctx, name, mem);
+    return set_mem_generally(ctx, name, mem);
 }
 
 EXPORT CALresult calCtxSetMem(CALcontext ctx, CALname name, CALmem mem)
@@ -81,7 +80,7 @@ EXPORT CALresult calCtxSetMem(CALcontext ctx, CALname name, CALmem mem)
 
     struct name *slot = device_find(device, OBJECT_NAME, name, ctx);
     const struct mem *memory = slot ? device_find(device, OBJECT_MEM, mem, ctx) : NULL;
-    if (UNLIKELY(!memory || memory->is_packed))
+    if (UNLIKELY(!memory || !memory->is_plain))
         return set_mem_again(ctx, name, mem);
 
     slot->mem = mem;
@@ -141,7 +140,7 @@ GENERAL_WAY CALresult run_domain_again(CALevent *event, CALcontext ctx, CALfunc 
                                        const CALdomain *domain)
 {
     lock_release(&device_of(ctx)->lock);
-    return run_domain(event, ctx, func, domain, NULL);
+    return run_domain_generally(event, ctx, func, domain);
 }
 
 EXPORT CALresult calCtxRunProgram(CALevent *event, CALcontext ctx, CALfunc func,
@@ -219,7 +218,8 @@ static CALresult run_grid(CALevent *event, CALcontext ctx, const CALprogramGrid 
     return result;
 }
 
-GENERAL_WAY CALresult run_grid_generally(CALevent *event, CALcontext ctx, CALprogramGrid *grid)
+GENERAL_WAY CALresult run_grid_generally(CALevent *event, CALcontext ctx,
+                                         const CALprogramGrid *grid)
 {
     return TRACED_AS("calCtxRunProgramGrid", run_grid(event, ctx, grid),
                      "%#x, %#x, %u x %u x %u groups of %u x %u x %u -> event %u", ctx,
@@ -232,7 +232,7 @@ GENERAL_WAY CALresult run_grid_generally(CALevent *event, CALcontext ctx, CALpro
 GENERAL_WAY CALresult run_grid_again(CALevent *event, CALcontext ctx, const CALprogramGrid *grid)
 {
     lock_release(&device_of(ctx)->lock);
-    return run_grid(event, ctx, grid);
+    return run_grid_generally(event, ctx, grid);
 }
 
 EXPORT CALresult calCtxRunProgramGrid(CALevent *event, CALcontext ctx, CALprogramGrid *grid)

@@ -26,6 +26,7 @@ static CALresult choose_group(struct module *module, const CALdomain3D *block)
         return CAL_RESULT_OK;
     }
 
+    memset(module->launch.origin, 0, sizeof(module->launch.origin));
     const uint32_t size[3] = { block->width, block->height, block->depth };
     uint32_t threads = 1;
     for (size_t axis = 0; axis < 3; axis++)
@@ -94,7 +95,8 @@ static CALresult widen_packed_slots(struct preparation *preparation)
 
     for (uint32_t i = 0; i < module->image->interface.slot_count; i++) {
         struct mem *mem = preparation->mems[i];
-        if (!mem || !mem->is_packed || !module->image->uses_format[i])
+        if (!mem || mem->resource->format->packing == PACKING_NONE ||
+            !module->image->uses_format[i])
             continue;
 
         preparation->is_plain = false;
@@ -129,7 +131,8 @@ CALresult prepare_and_launch(struct device *device, struct module *module, const
     preparation.device = device;
     preparation.module = module;
     preparation.params = params;
-    preparation.is_plain = context_is_plain(module->context) && !device->checking;
+    preparation.is_plain =
+        context_is_plain(module->context) && !device->checking && !report_tracing;
 
     module_unprepare(module);
     CALresult result = choose_group(module, block);

@@ -2,6 +2,8 @@
 #include "event.h"
 #include "rig.h"
 
+#include <stdlib.h>
+
 static void test_names_resolve_if_declared_or_used(void **state)
 {
     (void)state;
@@ -194,6 +196,25 @@ static void test_events_stay_done_and_waiting_starts_the_work(void **state)
     assert_cal(rig.recal->waitForEvent(rig.context, newest, 60000000000));
 }
 
+/* It needs a virtual Radeon that keeps each job in flight for a while. */
+static void test_slow_work_holds_up_neither_constants_nor_a_limited_wait(void **state)
+{
+    (void)state;
+    if (!getenv("JOBS_ARE_SLOW"))
+        skip();
+    struct kernel kernel = rig_load(PIXEL_KERNEL "dcl_cb cb0[1]\nmov o0, cb0[0]\nend\n");
+    struct buffer constant = rig_constant(1);
+
+    rig_bind(kernel, "cb0", constant);
+    rig_bind(kernel, "o0", rig_constant(0));
+    CALevent event = rig_run(kernel, 1, 1);
+    assert_cal(calCtxFlush(rig.context));
+    rig_set_constant(constant, 2);
+    assert_int_equal(rig.recal->waitForEvent(rig.context, event, 1000000), CAL_RESULT_PENDING);
+    assert_cal(rig.recal->waitForEvent(rig.context, event, RECAL_WAIT_FOREVER));
+    assert_cal(calCtxIsEventDone(rig.context, event));
+}
+
 static void test_event_numbers_wrap_past_zero(void **state)
 {
     (void)state;
@@ -223,6 +244,7 @@ int run_launch_tests(void)
         RIG_TEST(test_an_array_of_grids_shares_the_devices_hidden_memory),
         RIG_TEST(test_function_info_fills_the_layout_that_callers_have),
         RIG_TEST(test_events_stay_done_and_waiting_starts_the_work),
+        RIG_TEST(test_slow_work_holds_up_neither_constants_nor_a_limited_wait),
         RIG_TEST(test_event_numbers_wrap_past_zero),
     };
     return RUN_TESTS(tests);

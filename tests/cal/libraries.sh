@@ -73,7 +73,9 @@ export RECAL_DEVICE=cpu
 expect 0 'right, with LLVM' "$client"
 expect 0 'right, without LLVM' "$client"
 expect 0 'right, with LLVM' env RECAL_CACHE_DIR= "$client"
-expect 0 'calModuleGetName(0x4000002, 0x4000003, cb0 -> ' env RECAL_TRACE=1 "$client"
+for call in 'calModuleGetName(0x4000002, 0x4000003, cb0 -> ' 'calCtxSetMem(' 'calCtxRunProgram('; do
+    expect 0 "$call" env RECAL_TRACE=1 "$client"
+done
 expect 0 "RECAL_DEVICE is 'tpu'" env RECAL_DEVICE=tpu RECAL_CHECK=1 "$client"
 
 unset RECAL_DEVICE
@@ -81,4 +83,6 @@ expect 0 'kernels run on the CPU' on_sim intel -- "$client"
 expect 0 refused on_sim gfx1030:denied -- "$client"
 expect 0 'a Radeon is left out' on_sim gfx900:denied,gfx1030 -- "$client"
 expect 0 refused on_sim none -- env RECAL_DEVICE=gpu "$client"
+expect 0 'OK ] test_slow_work' on_sim gfx1030 --null --busy 2000 -- \
+    env JOBS_ARE_SLOW=1 "$build/tests/cal/api" 'test_slow_work*'
 expect 0 '' each_fails --fail-ioctl ioctls

@@ -41,7 +41,7 @@ test-cal-allocations: $(TEST_BIN)/cal-allocations $$(PRODUCTS)
 	$(Q)$(ON_CPU) $<
 	$(Q)$(call on_sim,gfx1030) $<
 
-test-cal-libraries: $(CAL_TEST_BIN)/client $(CAL_TEST_BIN)/opener $$(PRODUCTS)
+test-cal-libraries: $(addprefix $(CAL_TEST_BIN)/,api client opener) $$(PRODUCTS)
 	$(Q)$(TEST_ENV) COMPILE='$(CC) $(SANITIZE_FLAGS)' tests/cal/libraries.sh
 
 # $(call cal_soak,LAUNCHES CYCLES)
