@@ -72,7 +72,9 @@ static unsigned allocations_until_failure; /* 0: none fails. */
 
 static bool allocation_fails(void)
 {
-    return allocations_until_failure && --allocations_until_failure == 0;
+    if (!allocations_until_failure)
+        return false;
+    return --allocations_until_failure == 0;
 }
 
 #define WRAP(name, parameters, arguments)                           \
