@@ -178,6 +178,15 @@ static void join_aliases(struct gpu_buffers *buffers, struct drv_buffer *new)
     }
 }
 
+static const char *why_not_pinned(int error)
+{
+    if (error == -ENODEV)
+        return "this Linux was built without CONFIG_DRM_AMDGPU_USERPTR";
+    if (error == -ENOMEM)
+        return "it has no room for more system memory (amdgpu.gttsize)";
+    return "they must all be ordinary memory that the program may write, as from malloc";
+}
+
 int gpu_buffer_wrap(struct drv_device *device, void *memory, uint64_t bytes,
                     struct drv_buffer **buffer)
 {
@@ -190,18 +199,14 @@ int gpu_buffer_wrap(struct drv_device *device, void *memory, uint64_t bytes,
     error = gpu_memory_pin(&gpu->allocator, memory, bytes, &pinned);
     if (error)
         return FAIL(&device->failure, error == -ENOMEM ? -ENOMEM : -EINVAL,
-                    "the GPU cannot use the %" PRIu64 " bytes at %p (%s): they must lie in one "
-                    "block from malloc or an anonymous mmap, not in a file or initialised static "
-                    "data",
-                    bytes, memory, strerror(-error));
+                    "the GPU cannot use the %" PRIu64 " bytes at %p (%s): %s", bytes, memory,
+                    strerror(-error), why_not_pinned(error));
 
     struct drv_buffer *new;
     error = gpu_buffer_adopt(gpu, &pinned, GPU_HEAP_GTT_CACHED, bytes, &new);
     if (error)
         return error;
 
-    /* Asking for this kind of handle makes no ioctl, and cannot fail. */
-    amdgpu_bo_export(pinned.object.handle, amdgpu_bo_handle_type_kms, &new->kernel_handle);
     new->wrapped = true;
     new->mapped = true;
     gpu_buffer_review(new);

@@ -50,9 +50,8 @@ struct drv_buffer {
     enum gpu_current_side current;
     bool mapped;
     bool wrapped;
-    bool listed;            /* Wrapped, and in the open batch's list of objects. */
-    bool past_cache;        /* The command processor wrote it, which not every L2 notices. */
-    uint32_t kernel_handle; /* Only if wrapped. */
+    bool listed;     /* Wrapped, and in the open batch's list of objects. */
+    bool past_cache; /* The command processor wrote it, which not every L2 notices. */
     uint32_t references;
     TAILQ_ENTRY(drv_buffer) link;
     LIST_ENTRY(drv_buffer) wrapped_link;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     SLAB_BLOCKS = 64,
@@ -32,11 +31,6 @@ static const struct {
     [GPU_HEAP_GTT_COMBINED] = { AMDGPU_GEM_DOMAIN_GTT, AMDGPU_GEM_CREATE_CPU_GTT_USWC },
     [GPU_HEAP_GTT_CACHED] = { AMDGPU_GEM_DOMAIN_GTT, 0 },
 };
-
-static uint64_t host_page_bytes(void)
-{
-    return (uint64_t)sysconf(_SC_PAGESIZE);
-}
 
 static uint64_t alignment_for(uint64_t bytes)
 {
@@ -183,21 +177,9 @@ int gpu_memory_allocate(struct gpu_allocator *allocator, enum gpu_heap heap, uin
 int gpu_memory_pin(struct gpu_allocator *allocator, void *host, uint64_t bytes,
                    struct gpu_memory *memory)
 {
-    uint64_t lead_bytes = (uintptr_t)host % host_page_bytes();
-    struct gpu_object object = { .bytes = align_up(lead_bytes + bytes, host_page_bytes()) };
-    void *first_page = (void *)((uintptr_t)host - lead_bytes);
-
-    int error = amdgpu_create_bo_from_user_mem(allocator->card->handle, first_page, object.bytes,
-                                               &object.handle);
-    if (!error)
-        error = object_place(allocator, &object, 0);
-    if (!error)
-        *memory = (struct gpu_memory){
-            .address = object.address + lead_bytes,
-            .host = host,
-            .object = object,
-        };
-    return error;
+    *memory = (struct gpu_memory){ .host = host };
+    return gpu_pin_create(allocator->card, host, bytes, allocator->low_addresses, &memory->pin,
+                          &memory->address);
 }
 
 int gpu_memory_map(struct gpu_memory *memory)
@@ -221,6 +203,8 @@ void gpu_memory_free(struct gpu_memory *memory)
 {
     if (memory->slab)
         slab_return(memory->slab, memory->address);
+    else if (memory->pin.handle)
+        gpu_pin_destroy(&memory->pin);
     else
         object_destroy(&memory->object);
 }

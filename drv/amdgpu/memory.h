@@ -7,7 +7,7 @@
 #ifndef DRV_AMDGPU_MEMORY_H
 #define DRV_AMDGPU_MEMORY_H
 
-#include "card.h"
+#include "pin.h"
 
 #include <sys/queue.h>
 
@@ -46,8 +46,10 @@ struct gpu_object {
 
 struct gpu_memory {
     uint64_t address;
-    uint8_t *host;         /* NULL until gpu_memory_map. */
-    struct gpu_slab *slab; /* NULL if it has an object of its own. */
+    uint8_t *host; /* NULL until gpu_memory_map. */
+    /* One of these three holds it, and the others are zeros. */
+    struct gpu_slab *slab;
+    struct gpu_pin pin;
     struct gpu_object object;
     bool recycled; /* It may not hold zeros. */
 };
@@ -57,7 +59,7 @@ int gpu_memory_allocate(struct gpu_allocator *allocator, enum gpu_heap heap, uin
 /* Never from a slab. `address` is 0 or where the memory must lie. */
 int gpu_memory_allocate_at(struct gpu_allocator *allocator, enum gpu_heap heap, uint64_t bytes,
                            uint64_t address, struct gpu_memory *memory);
-/* Lends the GPU the pages that hold these bytes. Submissions that use them must list the object. */
+/* Lends the GPU the pages that hold these bytes. */
 int gpu_memory_pin(struct gpu_allocator *allocator, void *host, uint64_t bytes,
                    struct gpu_memory *memory);
 int gpu_memory_map(struct gpu_memory *memory);

@@ -218,7 +218,7 @@ int gpu_queue_admit(struct gpu *gpu, struct drv_buffer *buffer)
             return FAIL(&gpu->base.failure, -ENOMEM, "no host memory for a list of buffers");
         queue->listed[queue->listed_count] = buffer;
         queue->list_entries[queue->listed_count++] =
-            (struct drm_amdgpu_bo_list_entry){ .bo_handle = buffer->kernel_handle };
+            (struct drm_amdgpu_bo_list_entry){ .bo_handle = buffer->memory.pin.handle };
         buffer->listed = true;
     }
     if (buffer->past_cache && buffer->usage->last_write > queue->flushed_step) {

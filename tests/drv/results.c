@@ -2,6 +2,8 @@
 #include "adder.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Adds 4 * id + (0, 1, 2, 3) to g[id], so that a thread that runs twice shows. */
 static const char number_il[] = "il_cs_2_0\n"
@@ -147,6 +149,60 @@ static void test_user_memory_inside_a_malloc_block(void **state)
     assert_int_equal(block[LEAD], GUARD + 6);
     assert_int_equal(block[LEAD + WORDS - 5], GUARD + 6);
     assert_int_equal(block[LEAD + WORDS], GUARD);
+    free(block);
+}
+
+/* Adds 4 to every word in place. */
+static void expect_memory_can_be_lent(uint32_t *words)
+{
+    struct drv_buffer *buffer;
+
+    words[0] = words[WORDS - 1] = 1;
+    DO(buffer_wrap, words, BYTES, &buffer);
+    add(buffer, constant(4), buffer);
+    TRY(buffer_destroy, buffer);
+    assert_int_equal(words[0], 5);
+    assert_int_equal(words[WORDS - 1], 5);
+}
+
+static void test_user_memory_that_is_not_one_private_mapping(void **state)
+{
+    static uint32_t initialised[WORDS] = { 1 };
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    int rights = PROT_READ | PROT_WRITE;
+    uint8_t *shared = mmap(NULL, page, rights, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    uint8_t *halves = mmap(NULL, 2 * page, rights, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    (void)state;
+
+    assert_true(shared != MAP_FAILED && halves != MAP_FAILED);
+    assert_int_equal(madvise(halves, page, MADV_DONTFORK), 0);
+    expect_memory_can_be_lent(initialised);
+    expect_memory_can_be_lent((uint32_t *)shared);
+    expect_memory_can_be_lent((uint32_t *)(halves + page - BYTES / 2));
+    munmap(halves, 2 * page);
+    munmap(shared, page);
+}
+
+/* A descriptor that claims too much stands in for a scalar load that overruns its own. */
+static void test_a_load_may_run_past_user_memory_on_vega(void **state)
+{
+    enum {
+        RECORDS_WORD = 2
+    };
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    struct drv_buffer *input;
+    (void)state;
+    if (strncmp(rig.device->adapter.target, "gfx9", 4) != 0)
+        skip();
+
+    uint8_t *block = memset(aligned_alloc(page, page), 0, page);
+    struct drv_buffer *output = rig_buffer(BYTES, DRV_REMOTE);
+    DO(buffer_wrap, block + page - BYTES / 2, BYTES / 2, &input);
+    struct drv_binding too_long = rig_bind(input, ELEMENTS);
+    too_long.words[ABI_BINDING_LOAD + RECORDS_WORD] = ELEMENTS;
+    add_bound(too_long, rig_bind(constant(3), 1), rig_bind(output, ELEMENTS), NULL);
+    rig_expect(output, WORDS, 3, 0);
+    TRY(buffer_destroy, input);
     free(block);
 }
 
@@ -506,6 +562,8 @@ int main(void)
         RESULT_TEST(test_constants_are_captured_by_the_launch),
         RESULT_TEST(test_constants_that_queued_work_writes),
         RESULT_TEST(test_user_memory_inside_a_malloc_block),
+        RESULT_TEST(test_user_memory_that_is_not_one_private_mapping),
+        RESULT_TEST(test_a_load_may_run_past_user_memory_on_vega),
         RESULT_TEST(test_two_buffers_on_the_same_user_memory),
         RESULT_TEST(test_destroying_what_queued_work_uses),
         RESULT_TEST(test_recycled_memory_holds_zeros),
