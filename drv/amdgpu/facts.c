@@ -1,7 +1,7 @@
 /*
  * Sources, all in Mesa's src/amd: common/ac_gpu_info.c (errata), common/ac_cmdbuf.c (registers),
  * vulkan/radv_cs.c (caches), common/ac_shader_util.c (scratch), common/ac_binary.c (prefetch) and
- * addrlib/src/amdgpu_asic_addr.h (revisions).
+ * addrlib/src/amdgpu_asic_addr.h (revisions). Opcodes are as LLVM assembles them.
  */
 #include "facts.h"
 
@@ -16,11 +16,12 @@ enum {
     INSTRUCTION_LINE_BYTES = 64,
 };
 
+#define GCN_BRANCHES .first_branch = 0x02, .last_branch = 0x09
 #define SINCE_GFX7 .has_order_mode = true, .max_lds_bytes = 64 * 1024
 #define SCRATCH_IN_KIB .scratch_unit_bytes = 1024, .scratch_max_units = (1 << 13) - 1
 
-#define GCN_WITH_MEC                                                                \
-    SINCE_GFX7, SCRATCH_IN_KIB, .cache_packet = GPU_ACQUIRE_MEM, .engine_masks = 4, \
+#define GCN_WITH_MEC                                                                              \
+    SINCE_GFX7, SCRATCH_IN_KIB, GCN_BRANCHES, .cache_packet = GPU_ACQUIRE_MEM, .engine_masks = 4, \
         .invalidate_shader = COHER_SHADER
 
 #define VEGA                                                                                      \
@@ -33,18 +34,19 @@ enum {
         .rsrc3_register = COMPUTE_PGM_RSRC3, .pairs_small_groups = true,          \
         .prefetch_bytes = 3 * INSTRUCTION_LINE_BYTES
 
-#define RDNA_1_AND_2                                                                            \
-    RDNA, SCRATCH_IN_KIB, .invalidate_all = GCR_ALL_AND_METADATA, .formats = GPU_FORMATS_GFX10, \
-        .has_resource_level = true, .engine_masks = 4, .has_start_delay = true,                 \
-        .start_delay = 0x20
+#define RDNA_1_AND_2                                                                 \
+    RDNA, SCRATCH_IN_KIB, GCN_BRANCHES, .invalidate_all = GCR_ALL_AND_METADATA,      \
+        .formats = GPU_FORMATS_GFX10, .has_resource_level = true, .engine_masks = 4, \
+        .has_start_delay = true, .start_delay = 0x20
 
 #define RDNA_3_AND_4                                                                       \
     RDNA, .formats = GPU_FORMATS_GFX11, .has_interleave = true, .scratch_unit_bytes = 256, \
-        .scratch_waves_per_engine = true
+        .scratch_waves_per_engine = true, .first_branch = 0x20, .last_branch = 0x26
 
 const struct gpu_generation gpu_generations[CHIP_GENERATION_COUNT] = {
     [CHIP_GFX6] = {
         SCRATCH_IN_KIB,
+        GCN_BRANCHES,
         .cache_packet = GPU_SURFACE_SYNC,
         .invalidate_shader = COHER_SHADER,
         .invalidate_all = COHER_ALL,
@@ -129,10 +131,13 @@ static const struct gpu_model models[] = {
     { FAMILY_AI, 0x01, 0x14, "gfx900", "Vega 10", 0 },
     { FAMILY_AI, 0x14, 0x28, "gfx904", "Vega 12", 0 },
     { FAMILY_AI, 0x28, 0x32, "gfx906", "Vega 20", 0 },
-    { FAMILY_AI, 0x32, 0x3c, "gfx908", "Arcturus", GPU_QUIRK_CDNA_MASKS },
-    { FAMILY_AI, 0x3c, 0x46, "gfx90a", "Aldebaran", GPU_QUIRK_CDNA_MASKS },
+    { FAMILY_AI, 0x32, 0x3c, "gfx908", "Arcturus",
+      GPU_QUIRK_CDNA_MASKS | GPU_QUIRK_CLEAR_PROFILING },
+    { FAMILY_AI, 0x3c, 0x46, "gfx90a", "Aldebaran",
+      GPU_QUIRK_CDNA_MASKS | GPU_QUIRK_CLEAR_PROFILING },
     { FAMILY_AI, 0x46, 0x50, "gfx942", "MI300",
-      GPU_QUIRK_SCRATCH_BASE | GPU_QUIRK_CHUNKED_DISPATCH },
+      GPU_QUIRK_SCRATCH_BASE | GPU_QUIRK_CHUNKED_DISPATCH | GPU_QUIRK_SEPARATE_L2S |
+          GPU_QUIRK_CLEAR_PROFILING },
     { FAMILY_RV, 0x01, 0x81, "gfx902", "Raven", GPU_QUIRK_LATE_COMPUTE_RING },
     { FAMILY_RV, 0x81, 0x90, "gfx909", "Raven 2", GPU_QUIRK_LATE_COMPUTE_RING },
     { FAMILY_RV, 0x91, 0xff, "gfx90c", "Renoir", 0 },

@@ -44,6 +44,8 @@ struct gpu_generation {
     uint32_t max_lds_bytes;
     uint32_t prefetch_bytes;   /* Instruction fetch runs this far past the end of the code. */
     bool scalar_loads_overrun; /* A scalar load that is partly out of range touches all of it. */
+    uint32_t first_branch;     /* The opcodes of s_branch and s_cbranch_execnz. */
+    uint32_t last_branch;
 
     uint32_t scratch_unit_bytes;
     uint32_t scratch_max_units;
@@ -66,6 +68,10 @@ enum gpu_quirk {
     GPU_QUIRK_CDNA_MASKS = 1 << 5,
     /* Groups are dealt out to several dies, in chunks, and there is no ORDER_MODE. */
     GPU_QUIRK_CHUNKED_DISPATCH = 1 << 6,
+    /* Each die has its own L2, which does not see what the others write. */
+    GPU_QUIRK_SEPARATE_L2S = 1 << 7,
+    /* Mesa turns counters and tracing off on chips with no graphics. */
+    GPU_QUIRK_CLEAR_PROFILING = 1 << 8,
 };
 
 struct gpu_model {

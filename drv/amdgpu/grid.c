@@ -9,6 +9,18 @@ enum {
      * 120 microseconds of a compute unit to itself.
      */
     WORK_PER_COMPUTE_UNIT = 16384,
+    /* A wave counts once more for this much code. */
+    CODE_BYTES_PER_WORK = 4096,
+    /* Nothing tells how long a loop runs. This allows 4 ms, and still fills the GPU many times. */
+    LOOP_WORK = 32,
+    /* However long the code, a piece of a grid should fill the GPU. */
+    MAX_WAVE_WORK = WORK_PER_COMPUTE_UNIT / GPU_GCN_WAVES_PER_UNIT,
+
+    /* Branches are SOPP instructions: a prefix, the opcode, and a signed distance. */
+    SOPP_PREFIX = 0xbf80,
+    SOPP_OPCODE_SHIFT = 16,
+    SOPP_BACKWARD = 1 << 15,
+
     WAVE_SHIFT = 6,
     NARROW_TILE_SHIFT = 4,
     /* From this width on, the idle lanes at the right edge no longer matter. */
@@ -18,6 +30,37 @@ enum {
 uint64_t gpu_work_budget(const struct gpu_card *card)
 {
     return (uint64_t)card->compute_units * WORK_PER_COMPUTE_UNIT;
+}
+
+/* A literal may look like a branch, which only makes submissions shorter. */
+static bool may_loop(const struct gpu_generation *facts, const struct abi_kernel *kernel)
+{
+    uint32_t word;
+
+    for (size_t at = 0; at + sizeof(word) <= kernel->code_bytes; at += sizeof(word)) {
+        memcpy(&word, abi_kernel_code(kernel) + at, sizeof(word));
+        uint32_t opcode = (word >> SOPP_OPCODE_SHIFT) ^ SOPP_PREFIX;
+        if (opcode >= facts->first_branch && opcode <= facts->last_branch && (word & SOPP_BACKWARD))
+            return true;
+    }
+    return false;
+}
+
+struct gpu_group gpu_group_plan(const struct gpu_card *card, const struct abi_kernel *kernel)
+{
+    const uint32_t *size = kernel->group_size;
+    uint32_t waves = gpu_waves_in_group(kernel);
+    bool loops = may_loop(card->facts, kernel);
+    uint32_t wave_work = (loops ? LOOP_WORK : 1) + kernel->code_bytes / CODE_BYTES_PER_WORK;
+
+    wave_work = min_u32(wave_work, MAX_WAVE_WORK);
+    return (struct gpu_group){
+        .size = { size[0], size[1], size[2] },
+        .work = waves * wave_work,
+        /* One long wave, if the next launch waits for it, takes as long as one on every SIMD. */
+        .least_work = loops ? card->compute_units * GPU_SIMDS_PER_UNIT * wave_work : 0,
+        .is_pixel_tile = kernel->stage == ABI_STAGE_PIXEL,
+    };
 }
 
 /* Memory is linear, so a wave is best spent on one row, unless many lanes would then idle. */
@@ -116,6 +159,7 @@ void gpu_grid_piece(const struct gpu_card *card, const struct gpu_group *group,
         piece->work *= length;
         end[axis] = (start + length) * (in_threads ? group->size[axis] : 1);
     }
+    piece->work = max_u64(piece->work, group->least_work);
     PM4_FLAGGED(piece->packet, PM4_DISPATCH_DIRECT, PM4_SHADER_TYPE_COMPUTE, end[0], end[1], end[2],
                 initiator);
 }

@@ -5,10 +5,16 @@
 #include "card.h"
 #include "pm4.h"
 
+enum {
+    GPU_SIMDS_PER_UNIT = 4,
+    GPU_GCN_WAVES_PER_UNIT = 40,
+};
+
 /* What a grid needs to know of a kernel. */
 struct gpu_group {
     uint32_t size[3];
-    uint32_t work; /* Its waves, weighted by the length of the code. */
+    uint32_t work;       /* Its waves, weighted by how long each may run. */
+    uint32_t least_work; /* What a dispatch counts as, however few groups it has. */
     bool is_pixel_tile;
 };
 
@@ -26,9 +32,16 @@ struct gpu_grid {
     uint32_t piece_count; /* 0 for an empty domain. */
 };
 
+static inline uint32_t gpu_waves_in_group(const struct abi_kernel *kernel)
+{
+    const uint32_t *size = kernel->group_size;
+    return (uint32_t)div_round_up((uint64_t)size[0] * size[1] * size[2], ABI_WAVE_LANES);
+}
+
 /* The most work that one submission holds, so that it stays clear of the kernel's job timeout. */
 uint64_t gpu_work_budget(const struct gpu_card *card);
 
+struct gpu_group gpu_group_plan(const struct gpu_card *card, const struct abi_kernel *kernel);
 int gpu_grid_plan(const struct gpu_card *card, const struct gpu_group *group,
                   const struct drv_launch *launch, struct gpu_grid *grid, struct failure *failure);
 void gpu_grid_piece(const struct gpu_card *card, const struct gpu_group *group,

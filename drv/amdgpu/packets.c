@@ -86,10 +86,12 @@ uint32_t *gpu_emit_preamble(uint32_t *out, const struct gpu_card *card)
         out = PM4_SET_SH(out, COMPUTE_PERFCOUNT_ENABLE, 0);
         out = PM4_SET_SH(out, COMPUTE_DISPATCH_PKT_ADDR_LO, 0, 0);
     }
-    if (card->quirks & GPU_QUIRK_CHUNKED_DISPATCH) {
+    if (card->quirks & GPU_QUIRK_CLEAR_PROFILING) {
+        out = PM4_SET_SH(out, COMPUTE_PERFCOUNT_ENABLE, 0);
         out = PM4_SET_SH(out, COMPUTE_THREAD_TRACE_ENABLE, 0);
-        out = PM4_SET_SH(out, COMPUTE_TG_CHUNK_SIZE, 0);
     }
+    if (card->quirks & GPU_QUIRK_CHUNKED_DISPATCH)
+        out = PM4_SET_SH(out, COMPUTE_TG_CHUNK_SIZE, 0);
     return emit_cache_actions(out, card, facts->invalidate_all);
 }
 

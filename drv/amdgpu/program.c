@@ -7,13 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    SIMDS_PER_UNIT = 4,
-    GCN_WAVES_PER_UNIT = 40,
-    SAFE_GROUP_THREADS = 256,
+    SAFE_GROUP_WAVES = 256 / ABI_WAVE_LANES,
     /* Instruction cache lines are this long at most. */
     CODE_ALIGNMENT = 128,
-    /* A wave counts once more against a submission's budget for this much code. */
-    CODE_BYTES_PER_WORK = 4096,
     SCRATCH_WAVES_PER_UNIT = 32,
     /* Enough for the largest group, wherever it lands. */
     MIN_SCRATCH_WAVES_PER_ENGINE = 32,
@@ -42,16 +38,16 @@ static int plan_arguments(struct gpu *gpu, struct drv_program *program,
 static uint32_t resource_limits(const struct gpu_card *card, uint32_t waves)
 {
     uint32_t units_per_engine = card->compute_units / card->shader_engines;
-    uint32_t limits = waves % SIMDS_PER_UNIT == 0 ? LIMITS_SIMD_DEST_CNTL : 0;
+    uint32_t limits = waves % GPU_SIMDS_PER_UNIT == 0 ? LIMITS_SIMD_DEST_CNTL : 0;
 
-    if (waves == 1 && card->facts->has_order_mode && units_per_engine % SIMDS_PER_UNIT != 0)
+    if (waves == 1 && card->facts->has_order_mode && units_per_engine % GPU_SIMDS_PER_UNIT != 0)
         limits |= LIMITS_FORCE_SIMD_DIST;
     if (waves == 1 && card->facts->pairs_small_groups)
         limits |= LIMITS_TWO_GROUPS_PER_CU;
     if (card->facts->needs_wave_limit) {
         uint64_t arrays = (uint64_t)card->shader_engines * card->arrays_per_engine;
         uint32_t units_per_array = (uint32_t)div_round_up(card->compute_units, arrays);
-        limits |= min_u32(units_per_array * GCN_WAVES_PER_UNIT, LIMITS_WAVES_PER_SH_MAX);
+        limits |= min_u32(units_per_array * GPU_GCN_WAVES_PER_UNIT, LIMITS_WAVES_PER_SH_MAX);
     }
     return limits;
 }
@@ -60,24 +56,16 @@ static void plan_dispatch(const struct gpu *gpu, struct drv_program *program,
                           const struct abi_kernel *kernel)
 {
     const uint32_t *size = kernel->group_size;
-    uint32_t threads = size[0] * size[1] * size[2];
-    uint32_t waves = (uint32_t)div_round_up(threads, ABI_WAVE_LANES);
-    uint64_t work = (uint64_t)waves * (1 + kernel->code_bytes / CODE_BYTES_PER_WORK);
+    uint32_t waves = gpu_waves_in_group(kernel);
 
-    program->group = (struct gpu_group){
-        .size = { size[0], size[1], size[2] },
-        /* However long the code, a piece of a grid should fill the GPU. */
-        .work = (uint32_t)min_u64(work, gpu_work_budget(&gpu->card) / gpu->card.compute_units /
-                                            GCN_WAVES_PER_UNIT * waves),
-        .is_pixel_tile = kernel->stage == ABI_STAGE_PIXEL,
-    };
+    program->group = gpu_group_plan(&gpu->card, kernel);
     program->state = (struct gpu_program_state){
         .rsrc = { kernel->gpu.rsrc1, kernel->gpu.rsrc2, kernel->gpu.rsrc3 },
         .group_size = { size[0], size[1], size[2] },
         .resource_limits = resource_limits(&gpu->card, waves),
     };
     program->runs_alone =
-        (gpu->card.quirks & GPU_QUIRK_LARGE_GROUPS_HANG) && threads > SAFE_GROUP_THREADS;
+        (gpu->card.quirks & GPU_QUIRK_LARGE_GROUPS_HANG) && waves > SAFE_GROUP_WAVES;
     program->whole.work = UINT64_MAX;
 }
 

@@ -7,7 +7,10 @@
 
 void gpu_stream_init(struct gpu_stream *stream, const struct gpu_card *card)
 {
-    uint32_t *end = gpu_emit_barrier(stream->barrier, card, card->facts->invalidate_shader);
+    const struct gpu_generation *facts = card->facts;
+    uint32_t actions =
+        card->quirks & GPU_QUIRK_SEPARATE_L2S ? facts->invalidate_all : facts->invalidate_shader;
+    uint32_t *end = gpu_emit_barrier(stream->barrier, card, actions);
 
     stream->card = card;
     stream->barrier_dwords = (uint32_t)(end - stream->barrier);

@@ -76,7 +76,7 @@ static inline bool gpu_stream_has_room(const struct gpu_stream *stream, uint64_t
 }
 
 /*
- * Writes the least barrier that will do, which may be none. All compute units share L2, so it is
+ * Writes the least barrier that will do, which may be none. Where all compute units share L2 it is
  * left alone, as in radeonsi's si_memory_barrier.
  */
 static inline void gpu_stream_order(struct gpu_stream *stream, struct gpu_dependences dependences)

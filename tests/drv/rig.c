@@ -16,6 +16,9 @@ enum {
     OFFSET_FIRST_ARGUMENT = 0x242,
     OFFSET_LAST_ARGUMENT = 0x24f,
     FORCE_START_AT_000 = 1 << 2,
+    COHER_L2 = 1 << 23,
+    GCR_L2 = 1 << 14,
+    GCR_DWORD = 6,
 };
 
 struct rig rig;
@@ -23,6 +26,7 @@ struct rig rig;
 struct reader {
     bool waited;
     bool invalidated;
+    bool reached_l2;
     uint32_t start[3];
     uint64_t groups;
 };
@@ -37,6 +41,7 @@ static void count_dispatch(struct reader *reader, const uint32_t *body)
     rig.tally.dispatches++;
     rig.tally.waits += reader->waited;
     rig.tally.invalidations += reader->invalidated;
+    rig.tally.l2_flushes += reader->invalidated && reader->reached_l2;
     reader->waited = false;
     reader->invalidated = false;
 }
@@ -48,8 +53,10 @@ static void count_packet(struct reader *reader, uint32_t opcode, const uint32_t 
         count_dispatch(reader, body);
     if (opcode == OPCODE_EVENT_WRITE)
         reader->waited = true;
-    if (opcode == OPCODE_ACQUIRE_MEM || opcode == OPCODE_SURFACE_SYNC)
+    if (opcode == OPCODE_ACQUIRE_MEM || opcode == OPCODE_SURFACE_SYNC) {
         reader->invalidated = reader->waited;
+        reader->reached_l2 = length > GCR_DWORD ? body[GCR_DWORD] & GCR_L2 : body[0] & COHER_L2;
+    }
     if (opcode != OPCODE_SET_SH_REG)
         return;
 
@@ -222,7 +229,9 @@ struct abi_kernel *idle_kernel(const char *target, struct idle_options options)
                                    ABI_DESCRIPTOR_WORDS };
 
     enum chip_generation generation = chip_find(target)->generation;
-    uint32_t end_program = generation >= CHIP_GFX11 ? 0xbfb00000 : 0xbf810000;
+    /* s_endpgm; s_cbranch_scc0 -2 */
+    static const uint32_t gcn_code[] = { 0xbf810000, 0xbf84fffe };
+    static const uint32_t gfx11_code[] = { 0xbfb00000, 0xbfa1fffe };
     struct abi_kernel header = {
         .stage = ABI_STAGE_COMPUTE,
         .group_size = { options.threads ? options.threads : ABI_WAVE_LANES, 1, 1 },
@@ -231,12 +240,13 @@ struct abi_kernel *idle_kernel(const char *target, struct idle_options options)
         .argument_count = argument_count,
         .register_words = options.uses_table ? TABLE_AT : ABI_MAX_REGISTER_WORDS,
         .table_words = options.uses_table ? ABI_DESCRIPTOR_WORDS : 0,
-        .code_bytes = sizeof(end_program),
+        .code_bytes = options.loops ? sizeof(gcn_code) : sizeof(gcn_code[0]),
         .gpu = {
             .rsrc1 = generation >= CHIP_GFX10 ? RDNA_RSRC1 : GCN_RSRC1,
             .rsrc2 = USER_SGPRS << 1 | (options.scratch_bytes_per_wave != 0),
             .scratch_bytes_per_wave = options.scratch_bytes_per_wave,
         },
     };
-    return abi_kernel_create(&header, slots, arguments, &end_program);
+    return abi_kernel_create(&header, slots, arguments,
+                             generation >= CHIP_GFX11 ? gfx11_code : gcn_code);
 }

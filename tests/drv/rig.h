@@ -19,6 +19,7 @@ struct tally {
     uint32_t dispatches;
     uint32_t waits;         /* Those ahead of a dispatch. */
     uint32_t invalidations; /* Those between a wait and a dispatch. */
+    uint32_t l2_flushes;    /* Those of the invalidations that reach L2. */
     uint32_t program_changes;
     uint32_t argument_words;
     uint32_t regions;     /* Of the last submission. */
@@ -71,6 +72,7 @@ enum idle_slot {
 struct idle_options {
     bool has_constants;
     bool uses_table;
+    bool loops;       /* It has a backward branch, though it never gets there. */
     uint32_t threads; /* 0 for one wave. */
     uint32_t scratch_bytes_per_wave;
     uint32_t lds_bytes;

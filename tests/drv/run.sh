@@ -85,6 +85,7 @@ faults() {
     check "--null --busy 1" scenarios serves_threads_while_others_sleep
     check "--null" scenarios replays_more_than_one_indirect_buffer_holds
     check "--null" scenarios bounds_each_submission
+    check "--null" scenarios bounds_a_grid_that_loops_more_tightly
     check "--null --vram 256" scenarios reclaims_memory_from_queued_work
     check "--null --bar 256" scenarios maps_more_than_the_bar_shows
     check "--null" scenarios explains_memory_that_cannot_be_wrapped

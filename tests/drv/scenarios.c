@@ -256,6 +256,21 @@ static void bounds_each_submission(void **state)
     assert_in_range(rig.tally.most_groups, budget / 2, budget);
 }
 
+static void bounds_a_grid_that_loops_more_tightly(void **state)
+{
+    (void)state;
+    rig_observe();
+    prepare_launch();
+
+    launch.program =
+        rig_load(idle_kernel(rig.device->adapter.target, (struct idle_options){ .loops = true }));
+    launch.size[0] = 1000 * 1000;
+    DO(launch, &launch);
+    rig_finish();
+    assert_int_equal(rig.tally.groups, 1000 * 1000);
+    assert_int_equal(rig.tally.most_groups, rig.device->adapter.compute_units * 512);
+}
+
 /* ---- Memory ---- */
 
 /* Ten times the card's memory goes through buffers that queued work holds when they are freed. */
@@ -345,6 +360,7 @@ int main(int argc, char **argv)
         RIG_TEST(replays_more_than_one_indirect_buffer_holds),
         RIG_TEST(waits_when_the_queue_is_full),
         RIG_TEST(bounds_each_submission),
+        RIG_TEST(bounds_a_grid_that_loops_more_tightly),
         RIG_TEST(reclaims_memory_from_queued_work),
         RIG_TEST(maps_more_than_the_bar_shows),
         RIG_TEST(explains_memory_that_cannot_be_wrapped),

@@ -173,6 +173,26 @@ static void test_a_thousand_launches_are_one_submission(void **state)
     assert_int_equal(rig.tally.program_changes, 1);
 }
 
+static void test_a_barrier_flushes_l2_only_where_each_die_has_its_own(void **state)
+{
+    (void)state;
+    play("ab bc .", NULL);
+    assert_int_equal(rig.tally.l2_flushes, is_target("gfx942"));
+}
+
+/* A thousand steps of a simulation can outlast the job timeout, even with one wave each. */
+static void test_launches_that_loop_are_spread_over_submissions(void **state)
+{
+    struct drv_program *program = load_idle((struct idle_options){ .loops = true });
+    (void)state;
+
+    for (uint32_t i = 0; i < 1000; i++)
+        run(program, "ab"[i % 2], "ba"[i % 2]);
+    rig_finish();
+    assert_int_equal(rig.tally.dispatches, 1000);
+    assert_int_equal(rig.tally.submissions, div_round_up(1000, 128));
+}
+
 static void test_only_changed_arguments_are_sent(void **state)
 {
     static const struct {
@@ -335,6 +355,8 @@ int main(void)
         STREAM_TEST(test_dependences_reach_across_submissions),
         STREAM_TEST(test_dependences_reach_into_and_out_of_a_replay),
         STREAM_TEST(test_a_thousand_launches_are_one_submission),
+        STREAM_TEST(test_a_barrier_flushes_l2_only_where_each_die_has_its_own),
+        STREAM_TEST(test_launches_that_loop_are_spread_over_submissions),
         STREAM_TEST(test_only_changed_arguments_are_sent),
         STREAM_TEST(test_an_empty_launch_has_a_ticket_and_no_dispatch),
         STREAM_TEST(test_large_groups_run_alone_where_they_can_hang),
