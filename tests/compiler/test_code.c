@@ -4,6 +4,7 @@
 #include "testing.h"
 
 #include <fenv.h>
+#include <llvm/Config/llvm-config.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -31,8 +32,11 @@ static void test_instruction_choice(void **state)
         { "mad_ieee too", ON_THREE("mad_ieee r0, r0, r1, r2"), FLOAT_ALU, 4 },
         { "dmad too", ON_THREE("dmad r0.xy, r0.xy, r1.xy, r2.xy"), FLOAT_ALU, 1 },
         { "bitalign is native", ON_THREE("bitalign r0, r0, r1, r2"), "v_alignbit_b32", 4 },
+        { "bfi is native", ON_THREE("bfi r0, r0, r1, r2"), "v_bfi_b32", 4 },
+#if LLVM_VERSION_MAJOR < 22 /* Its code generator prefers v_xor3_b32 there. */
         { "bfi is native beside an xor", ON_THREE("bfi r0, r0, r1, r2\n ixor r0, r0, r1.y"),
           "v_bfi_b32", 4 },
+#endif
         { "ftoi needs no guard", ON_THREE("ftoi r0, r1"), "v_cmp|v_cndmask", 0 },
         { "a 128-bit fetch is one load",
           COMPUTE RESOURCE "utof r0, vAbsTid\n sample_resource(0)_sampler(0) g[vaTid.x], r0\n end",

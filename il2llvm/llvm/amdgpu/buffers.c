@@ -135,7 +135,8 @@ static bool suits_scalar_load(struct emitter *emitter, const struct scalar_instr
     /* The driver keeps a page mapped after each buffer. */
     if (emitter->facts->scalar_loads_ignore_range)
         return holds_constants && LLVMIsAConstantInt(index) &&
-               LLVMConstIntGetZExtValue(index) * instruction->stride < PAGE_BYTES;
+               LLVMConstIntGetZExtValue(index) * instruction->stride + instruction->immediate <=
+                   PAGE_BYTES - ABI_VECTOR_BYTES;
     return holds_constants || (slot.access == ABI_READ && !instruction->coherent &&
                                !emitter->is_varying[instruction->operands[0]]);
 }

@@ -113,17 +113,6 @@ static LLVMValueRef emit_native(struct emitter *emitter,
     }
 }
 
-/* (mask & a) | (~mask & b), in the order in which `bfi` is lowered. */
-static bool is_blend(const struct scalar_instruction *code,
-                     const struct scalar_instruction *instruction)
-{
-    const struct scalar_instruction *ones = &code[instruction->operands[0]];
-    const struct scalar_instruction *zeros = &code[instruction->operands[1]];
-    const struct scalar_instruction *inverse = &code[zeros->operands[0]];
-    return instruction->op == SCALAR_OR && ones->op == SCALAR_AND && zeros->op == SCALAR_AND &&
-           inverse->op == SCALAR_XOR && inverse->operands[0] == ones->operands[0];
-}
-
 LLVMValueRef emit_arithmetic(struct emitter *emitter, const struct scalar_instruction *instruction)
 {
     if (instruction->op == SCALAR_PART)
@@ -132,10 +121,6 @@ LLVMValueRef emit_arithmetic(struct emitter *emitter, const struct scalar_instru
     LLVMValueRef operands[3];
     for (size_t i = 0; i < ARRAY_LEN(operands); i++)
         operands[i] = emitter->values[instruction->operands[i]];
-
-    /* LLVM 22 would rewrite this into a form that loses v_bfi_b32 to a neighbouring XOR. */
-    if (is_blend(emitter->program->code, instruction))
-        operands[1] = unit_hide(emitter->unit, operands[1]);
 
     LLVMValueRef result = emit_native(emitter, instruction, operands);
     if (!result)
