@@ -18,8 +18,11 @@ void gpu_buffers_init(struct gpu_buffers *buffers)
     TAILQ_INIT(&buffers->dying);
 }
 
+/* A launch that failed half way can leave a buffer listed that no step uses. */
 static bool is_idle(const struct gpu *gpu, const struct drv_buffer *buffer)
 {
+    if (buffer->listed)
+        return false;
     return gpu->queue.lost || gpu_buffer_last_use(buffer) <= gpu->queue.stream.finished_step;
 }
 
@@ -98,7 +101,7 @@ static void discard(struct gpu *gpu, struct drv_buffer *buffer)
     TAILQ_REMOVE(&buffers->live, buffer, link);
     if (buffer->wrapped)
         LIST_REMOVE(buffer, wrapped_link);
-    if (is_idle(gpu, buffer) && !buffer->listed) {
+    if (is_idle(gpu, buffer)) {
         buffer_free(buffer);
     } else {
         TAILQ_INSERT_TAIL(&buffers->dying, buffer, link);
