@@ -37,6 +37,8 @@ static void test_instruction_choice(void **state)
         { "bfi is native beside an xor", ON_THREE("bfi r0, r0, r1, r2\n ixor r0, r0, r1.y"),
           "v_bfi_b32", 4 },
 #endif
+        { "bfi is native in SHA's majority", ON_THREE("ixor r0, r0, r1\n bfi r0, r0, r2, r1"),
+          "v_bfi_b32", 4 },
         { "ftoi needs no guard", ON_THREE("ftoi r0, r1"), "v_cmp|v_cndmask", 0 },
         { "a 128-bit fetch is one load",
           COMPUTE RESOURCE "utof r0, vAbsTid\n sample_resource(0)_sampler(0) g[vaTid.x], r0\n end",

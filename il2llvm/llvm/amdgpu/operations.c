@@ -113,6 +113,15 @@ static LLVMValueRef emit_native(struct emitter *emitter,
     }
 }
 
+static bool is_and_not(const struct scalar_instruction *code,
+                       const struct scalar_instruction *instruction)
+{
+    const struct scalar_instruction *inverse = &code[instruction->operands[0]];
+    const struct scalar_instruction *ones = &code[inverse->operands[1]];
+    return instruction->op == SCALAR_AND && inverse->op == SCALAR_XOR &&
+           ones->op == SCALAR_CONSTANT && ones->immediate == UINT32_MAX;
+}
+
 LLVMValueRef emit_arithmetic(struct emitter *emitter, const struct scalar_instruction *instruction)
 {
     if (instruction->op == SCALAR_PART)
@@ -121,6 +130,10 @@ LLVMValueRef emit_arithmetic(struct emitter *emitter, const struct scalar_instru
     LLVMValueRef operands[3];
     for (size_t i = 0; i < ARRAY_LEN(operands); i++)
         operands[i] = emitter->values[instruction->operands[i]];
+
+    /* Knowing where a mask comes from, the optimiser would take a `bfi` apart. */
+    if (is_and_not(emitter->program->code, instruction))
+        operands[0] = unit_hide(emitter->unit, operands[0]);
 
     LLVMValueRef result = emit_native(emitter, instruction, operands);
     if (!result)
