@@ -3,8 +3,19 @@
 
 enum {
     PREFETCH_TURNS = 6,
+    STREAM_PREFETCH_BYTES = 1024,
     MAX_PREFETCHED_LOADS = 16,
 };
+
+static void prefetch(struct emitter *e, struct layout layout, LLVMValueRef ahead)
+{
+    for (unsigned bytes = 0; bytes < layout.lanes * layout.step; bytes += HOST_LINE_BYTES) {
+        /* For reading, into every level of the data cache. */
+        LLVMValueRef arguments[] = { host_offset(e, ahead, bytes), host_i32(e, 0), host_i32(e, 3),
+                                     host_i32(e, 1) };
+        unit_call_like(e->unit, "llvm.prefetch", arguments, ARRAY_LEN(arguments));
+    }
+}
 
 /*
  * A loop that walks down a column takes steps that are too long for the processor's prefetchers.
@@ -22,12 +33,7 @@ static void prefetch_ahead(struct emitter *e, struct layout layout, LLVMValueRef
     LLVMValueRef distance = LLVMBuildMul(e->builder, step, host_i64(e, PREFETCH_TURNS), "");
     LLVMValueRef ahead = LLVMBuildGEP2(e->builder, e->i8, address, &distance, 1, "");
     host_store(e, here, last);
-    for (unsigned bytes = 0; bytes < layout.lanes * layout.step; bytes += HOST_LINE_BYTES) {
-        /* For reading, into every level of the data cache. */
-        LLVMValueRef arguments[] = { host_offset(e, ahead, bytes), host_i32(e, 0), host_i32(e, 3),
-                                     host_i32(e, 1) };
-        unit_call_like(e->unit, "llvm.prefetch", arguments, ARRAY_LEN(arguments));
-    }
+    prefetch(e, layout, ahead);
 }
 
 /* Whether the index may change with each turn of the loop that is being built. */
@@ -46,6 +52,14 @@ static bool deserves_prefetch(const struct emitter *e, const struct scalar_instr
            e->prefetched_loads < MAX_PREFETCHED_LOADS &&
            !(last && last->object == instruction->object &&
              last->operands[0] == instruction->operands[0]);
+}
+
+/* Transposing takes so many instructions that the processor sees too few loads ahead. */
+static bool streams_vectors(const struct emitter *e, const struct access *access)
+{
+    return !e->loop && access->instruction->space == SCALAR_SPACE_SLOT &&
+           access_is_per_lane(access) && access->bet == BET_KNOWN_STEP &&
+           access->layout.words == SCALAR_LANES && access->layout.step == ABI_VECTOR_BYTES;
 }
 
 /* The words that a second bet has fetched, at the end of `block`; NULL if there is none. */
@@ -112,6 +126,8 @@ static struct place locate(struct emitter *e, struct access *access, LLVMValueRe
     if (direct.step)
         place.step = host_merge(e, direct.step, won, host_i64(e, access->layout.step), lost);
     e->walks_memory |= access_is_per_lane(access) && walks(e, access->instruction);
+    if (streams_vectors(e, access))
+        prefetch(e, access->layout, host_offset(e, direct.address, STREAM_PREFETCH_BYTES));
     if (deserves_prefetch(e, access->instruction)) {
         prefetch_ahead(e, access->layout, direct.address);
         e->last_prefetched = access->instruction;
