@@ -8,8 +8,8 @@ kernel='kernel void k(float a<>, out float o<>)'
 
 # Each errors/NAME.br gives exactly the message in NAME.txt, and no file.
 gives_its_message() {
-    cp "$here/errors/$1.br" . && ! "$brcc" "$1.br" 2>message && diff "$here/errors/$1.txt" message &&
-        rm "$1.br" message && [ -z "$(ls)" ]
+    cp "$here/errors/$1.br" . && ! "$brcc" "$1.br" 2>message &&
+        diff "$here/errors/$1.txt" message && rm "$1.br" message && [ -z "$(ls)" ]
 }
 for path in "$here"/errors/*.br; do
     expect 0 '' gives_its_message "$(basename "$path" .br)"
@@ -22,7 +22,8 @@ cxx() {
 }
 
 build_and_run() {
-    "$brcc" "$1.br" && cxx -std=c++98 -Wno-unused-value "$1.cpp" -o program -L"$RECAL_BUILD/lib" -lbrook &&
+    "$brcc" "$1.br" &&
+        cxx -std=c++98 -Wno-unused-value "$1.cpp" -o program -L"$RECAL_BUILD/lib" -lbrook &&
         LD_LIBRARY_PATH=$RECAL_BUILD/lib ./program
 }
 odd_name=$'it\'s "a\\b" ??- * \xe9\nx'
@@ -122,12 +123,14 @@ expect 0 'dcl_resource_id(0)' "$brcc" --il -c array.br
 
 # A reduction gets a second, reordering program only where order cannot matter.
 programs_of_reduction() {
-    echo "reduce void r(int2 a<>, reduce int2 b<>) { $1 }" >r.br && "$brcc" --il r.br | grep -c '^end$'
+    echo "reduce void r(int2 a<>, reduce int2 b<>) { $1 }" >r.br &&
+        "$brcc" --il r.br | grep -c '^end$'
 }
 for body in 'b += a;' 'b = a * b;' 'b = max(a, b);' 'b = a > b ? a : b;' 'b = b <= a ? b : a;'; do
     expect 0 2 programs_of_reduction "$body"
 done
-for body in 'b = a;' 'b -= a;' 'b = a + a;' 'b = a != b ? a : b;' 'if (a < b) b = a;' 'b += a; b++;'; do
+for body in 'b = a;' 'b -= a;' 'b = a + a;' 'b = a != b ? a : b;' \
+    'if (a < b) b = a;' 'b += a; b++;'; do
     expect 0 1 programs_of_reduction "$body"
 done
 
