@@ -172,8 +172,13 @@ static struct abi_slot read_slot_name(struct line *line, char *text)
     char *digits = text + strcspn(text, "0123456789");
     struct abi_slot slot = { .id = (uint16_t)(*digits ? read_number(line, digits, 0, UINT16_MAX)
                                                       : 0) };
+    bool has_number = *digits != '\0';
     *digits = '\0';
     slot.kind = (uint8_t)READ_NAME(line, text, slot_prefixes);
+    if (has_number == (slot.kind == ABI_SLOT_GLOBAL))
+        complain(line, "the name of each slot but g[] ends with a number");
+    if (slot.kind == ABI_SLOT_STRAYS)
+        complain(line, "only IL can be checked for stray accesses");
     return slot;
 }
 
