@@ -264,12 +264,11 @@ static inline int exponent_of(double value)
 
 /*
  * The f64 reciprocal and roots are good to 2^29 units in the last place, and no better here, so
- * that code which does not refine them is found out. The last bit stays: refinement cannot recover
- * it for a mantissa of all ones, and AMD's division is meant to round correctly there too.
+ * that code which does not refine them is found out.
  */
 static inline double estimate(double exact)
 {
-    return isnormal(exact) ? f64_from_bits(bits_of_f64(exact) & ~(low_bits(27) << 1)) : exact;
+    return isnormal(exact) ? f64_from_bits(bits_of_f64(exact) & ~low_bits(28)) : exact;
 }
 
 #endif

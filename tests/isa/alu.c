@@ -133,7 +133,7 @@ static const struct alu_case float_cases[] = {
     { ON_ALL, "v_cvt_f32_f64 v4, v[1:2]", { 0x10000000, 0x3ff00000 }, ONE },
     { ON_ALL, "v_cvt_u32_f64 v4, v[1:2]", { 0, 0x41f00000 }, ALL_ONES },
     { ON_ALL, "v_max_f64 v[3:4], v[1:2], 1.0", { 0, 0x7ff80000 }, 0x3ff00000 },
-    { ON_ALL, "v_rcp_f64 v[4:5], v[1:2]", { 0, 0x40080000 }, 0x50000001 },
+    { ON_ALL, "v_rcp_f64 v[4:5], v[1:2]", { 0, 0x40080000 }, 0x50000000 },
     /* f16 */
     { ON_8, "v_mad_f16 v4, v1, v1, v2", { 0x3c01, 0xbc02 }, 0 },
     { ON_8, "v_fma_f16 v4, v1, v1, v2", { 0x3c01, 0xbc02 }, 0x10 },
