@@ -1,6 +1,7 @@
 /*
  * What compiling costs, as CPU time: all of it, from IL text to a kernel, beside LLVM's code
- * generator alone on the same optimised module. Each figure is the least of a few runs.
+ * generator alone on the same optimised module. Each figure is the least of a few runs. LLVM alone
+ * runs at its default level; recal picks a lower one for a kernel with many integer sums.
  */
 #include "backend.h"
 
