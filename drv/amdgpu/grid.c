@@ -57,8 +57,8 @@ struct gpu_group gpu_group_plan(const struct gpu_card *card, const struct abi_ke
     return (struct gpu_group){
         .size = { size[0], size[1], size[2] },
         .work = waves * wave_work,
-        /* One long wave, if the next launch waits for it, takes as long as one on every SIMD. */
-        .least_work = loops ? card->compute_units * GPU_SIMDS_PER_UNIT * wave_work : 0,
+        /* One long wave, if the next launch waits for it, takes as long as one on every unit. */
+        .least_work = loops ? card->compute_units * wave_work : 0,
         .is_pixel_tile = kernel->stage == ABI_STAGE_PIXEL,
     };
 }

@@ -190,7 +190,7 @@ static void test_launches_that_loop_are_spread_over_submissions(void **state)
         run(program, "ab"[i % 2], "ba"[i % 2]);
     rig_finish();
     assert_int_equal(rig.tally.dispatches, 1000);
-    assert_int_equal(rig.tally.submissions, div_round_up(1000, 128));
+    assert_int_equal(rig.tally.submissions, 2);
 }
 
 static void test_only_changed_arguments_are_sent(void **state)
