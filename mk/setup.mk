@@ -26,4 +26,5 @@ $(OTHER_GOALS): other-goals
 	@:
 
 other-goals: setup
-	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(OTHER_GOALS)
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) \
+	    --output-sync=$(if $(filter bench%,$(OTHER_GOALS)),none,target) $(OTHER_GOALS)

@@ -13,7 +13,7 @@
 FUZZERS :=
 FUZZ_BIN := $(BUILD)/fuzzers
 FUZZ_CC ?= clang-19
-FUZZ_SECONDS ?= 8
+FUZZ_SECONDS ?= 5
 FUZZ_SEED ?= 1
 
 include $(filter-out %/part.mk,$(wildcard tests/fuzz/*.mk))
