@@ -66,7 +66,7 @@ static char peek(struct parser *parser)
 {
     while (!parser->status && parser->at < parser->end) {
         if (*parser->at == '#')
-            parser->at += strcspn(parser->at, "\n");
+            parser->at += strcspn(parser->at, "\r\n");
         else if (isspace((unsigned char)*parser->at))
             parser->at++;
         else if (*parser->at == '\0')
@@ -79,7 +79,7 @@ static char peek(struct parser *parser)
 
 static bool statement_goes_on(struct parser *parser)
 {
-    return peek(parser) && parser->at[-1] != '\n';
+    return peek(parser) && parser->at[-1] != '\n' && parser->at[-1] != '\r';
 }
 
 static bool accept(struct parser *parser, const char *symbol)

@@ -146,6 +146,11 @@ json_holds '.out == [0, 51966, 61453, 0] and .clock != [0, 0]' on_gpu pm4 "$exam
 expect 0 '00000000 0000cafe 0000f00d' on '--gpu gfx803' pm4 --bare "$examples/write.pm4"
 expect 0 '000000: 00000000 00000008' on_gpu pm4 "$data/dispatch.pm4"
 
+for line_end in '\r\n' '\r'; do
+    { printf '\xef\xbb\xbf'; awk -v ORS="$line_end" 1 "$examples/write.pm4"; } >saved.pm4
+    expect 0 '0000cafe 0000f00d' on_gpu pm4 saved.pm4
+done
+
 # Usage: rejects MESSAGE TEXT
 rejects() {
     printf '%b' "$2" >bad.pm4
