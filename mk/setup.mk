@@ -5,7 +5,7 @@ LLVM_MAJOR ?= 19
 
 BUILD_PACKAGES := gcc g++ libc6-dev pkg-config llvm-$(LLVM_MAJOR)-dev libdrm-dev libxxhash-dev libjansson-dev libpng-dev
 TEST_PACKAGES := libcmocka-dev mesa-vulkan-drivers libvulkan-dev glslang-tools jq cmake dpkg-dev
-LINT_PACKAGES := clang-format-19 clang-tidy-19
+LINT_PACKAGES := clang-format-19 clang-tidy-19 opencl-c-headers
 SANITIZER_PACKAGES := clang-19 libclang-rt-19-dev
 BENCH_PACKAGES := valgrind clang-19 libclc-19 pocl-opencl-icd ocl-icd-opencl-dev
 

@@ -147,8 +147,8 @@ static void expect_domain(const char *source, const char *name, CALdomain domain
         CALuint x = i % PITCH;
         CALuint y = i / PITCH;
         bool inside = x - domain.x < domain.width && y - domain.y < domain.height;
-        assert_float_equal(got[y][x][0], inside ? (float)x + 0.5F : 0, 0);
-        assert_float_equal(got[y][x][1], inside ? (float)y + 0.5F : 0, 0);
+        assert_float_equal(got[y][x][0], (inside ? (float)x + 0.5F : 0), 0);
+        assert_float_equal(got[y][x][1], (inside ? (float)y + 0.5F : 0), 0);
         if (inside) {
             uint32_t index = float_bits(got[y][x][2]);
             assert_in_range(index, 0, domain.width * domain.height - 1);
