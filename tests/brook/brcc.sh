@@ -21,9 +21,11 @@ cxx() {
     $CXX $CXXFLAGS -Wall -Wextra -pedantic -Werror -I"$RECAL_BUILD/include" "$@"
 }
 
+# clang warns of any __FILE__ that is not UTF-8.
 build_and_run() {
     "$brcc" "$1.br" &&
-        cxx -std=c++98 -Wno-unused-value "$1.cpp" -o program -L"$RECAL_BUILD/lib" -lbrook &&
+        cxx -std=c++98 -Wno-unused-value -Wno-invalid-source-encoding "$1.cpp" -o program \
+            -L"$RECAL_BUILD/lib" -lbrook &&
         LD_LIBRARY_PATH=$RECAL_BUILD/lib ./program
 }
 odd_name=$'it\'s "a\\b" ??- * \xe9\nx'
