@@ -142,16 +142,46 @@ static bool has_reserved_sdwa_field(enum generation generation, const uint32_t w
            (field(words[1], 8, 3) == RESERVED_PART || field(words[1], 11, 2) == RESERVED_UNUSED);
 }
 
+static bool is_rdna_vop3(uint32_t word)
+{
+    enum {
+        ENCODING_VOP3 = 0x35
+    };
+
+    return field(word, 26, 6) == ENCODING_VOP3;
+}
+
+/*
+ * From gfx10 a CMPX writes EXEC whatever its VOP3 form names. LLVM 15 leaves that field 0, and
+ * LLVM 22 decodes it only if it names EXEC.
+ */
+static size_t disassemble_as_cmpx(LLVMDisasmContextRef disassembler, uint8_t *bytes, size_t size,
+                                  char text[MAX_TEXT])
+{
+    enum {
+        TARGET_EXEC = 0x7e
+    };
+
+    bytes[0] = TARGET_EXEC;
+    size_t length = LLVMDisasmInstruction(disassembler, bytes, size, 0, text, MAX_TEXT);
+    return length && strstr(text, "v_cmpx_") ? length : 0;
+}
+
 size_t disassemble(struct decoder *decoder, unsigned wave_size, const uint32_t *words, size_t size,
                    char text[MAX_TEXT])
 {
     LLVMDisasmContextRef disassembler = disassembler_for(decoder, wave_size);
+    enum generation generation = decoder->chip->facts->generation;
     uint8_t bytes[MAX_INSTRUCTION_WORDS * sizeof(*words)];
 
-    if (has_reserved_sdwa_field(decoder->chip->facts->generation, words))
+    if (!disassembler || has_reserved_sdwa_field(generation, words))
         return 0;
     memcpy(bytes, words, size);
-    return disassembler ? LLVMDisasmInstruction(disassembler, bytes, size, 0, text, MAX_TEXT) : 0;
+
+    size_t length = LLVMDisasmInstruction(disassembler, bytes, size, 0, text, MAX_TEXT);
+    if (length || generation < GFX10 || !is_rdna_vop3(words[0]))
+        return length;
+    return disassemble_as_cmpx(disassembler, bytes, size, text);
 }
 
 static uint16_t place_of_mnemonic(struct run *run, struct decoder *decoder, const char *mnemonic)
