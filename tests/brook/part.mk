@@ -8,7 +8,7 @@ $(BROOK_SUITES): $(TEST_BIN)/brook/%: $(OBJ)/tests/brook/%.br.o $(TEST_SUPPORT) 
 
 # With brcc's passes and libbrook linked in, so that their allocations can be made to fail.
 BROOK_SCARCITY := $(TEST_BIN)/brook/scarcity
-BROOK_WRAPPED := calloc realloc reallocarray free calResAllocLocal2D calResAllocRemote2D \
+BROOK_WRAPPED := malloc calloc realloc reallocarray free calResAllocLocal2D calResAllocRemote2D \
                  calCtxGetMem calResMap calModuleLoad calCtxRunProgram
 FLAGS_tests/brook/scarce_compiler.c := -Ibrook/compiler
 $(BROOK_SCARCITY): $(OBJ)/tests/brook/scarcity.br.o $(OBJ)/tests/brook/scarce_compiler.o \
