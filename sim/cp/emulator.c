@@ -76,10 +76,10 @@ static bool log_cost(struct cp *cp)
     return (log && fclose(log) == 0) || FAIL(cp, "cannot write %s", path);
 }
 
-static void report_hazard(void *context, const char *message, bool is_mild)
+static void report_hazard(void *context, const char *message, const char *note_kind)
 {
-    if (is_mild)
-        cp_note_and_go_on(context, "hazard", message);
+    if (note_kind)
+        cp_note_and_go_on(context, note_kind, message);
     else
         cp_report_and_go_on(context, message);
 }

@@ -42,6 +42,7 @@ enum instruction_class {
     CLASS_MOVREL,
     CLASS_DENORM_MODE,
     CLASS_BRANCH,
+    CLASS_CALL_OR_RETURN,
     CLASS_DEALLOC_VGPRS,
     CLASS_NOT_S_NOP,
     /* Kinds of vector memory instruction. */

@@ -14,7 +14,8 @@ enum {
 struct open_hazard {
     struct register_set registers;
     const struct instruction *first;
-    uint16_t rule;
+    uint8_t rule;
+    bool spans_call;                /* The wave has called or returned since `first`. */
     uint16_t between;               /* How many instructions of the rule's `between` have passed. */
     int16_t ages[HAZARD_DISTANCES]; /* How much of each of the rule's distances has passed. */
 };

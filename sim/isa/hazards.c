@@ -37,10 +37,13 @@ static void report(struct run *run, const struct open_hazard *hazard, struct ins
     const struct hazard_rule *rule = &hazard_rules[hazard->rule];
     struct decoder *decoder = &run->code->decoder;
     char nop[MAX_NAME], texts[2][MAX_TEXT], message[ISA_MESSAGE_SIZE];
+    /* LLVM looks for hazards in one function at a time, so code that runs on cards has these. */
+    bool is_mild = rule->is_mild || hazard->spans_call;
+    rule_set *reported = is_mild ? &second->noted_hazards : &second->reported_hazards;
 
-    if (second->reported_hazards >> hazard->rule & 1)
+    if (*reported >> hazard->rule & 1)
         return;
-    second->reported_hazards |= (rule_set)1 << hazard->rule;
+    *reported |= (rule_set)1 << hazard->rule;
 
     int missing = rule->distances[0].count - hazard->ages[0];
     snprintf(nop, sizeof(nop), "%ss_nop %d", missing > LONGEST_NOP ? "s_nop 15; " : "",
@@ -52,7 +55,8 @@ static void report(struct run *run, const struct open_hazard *hazard, struct ins
              (unsigned long long)hazard->first->address,
              instruction_text(decoder, run->wave_size, second, texts[1]),
              (unsigned long long)second->address, rule->cure ? rule->cure : nop);
-    run->dispatch->report_hazard(run->dispatch->memory.context, message, rule->is_mild);
+    run->dispatch->report_hazard(run->dispatch->memory.context, message,
+                                 is_mild ? rule->name : NULL);
 }
 
 /* Returns a bit for each rule that is broken. The latest comes first: it needs the longest wait. */
@@ -87,6 +91,8 @@ static bool outlasts(struct open_hazard *hazard, const struct effects *effects)
     /* Only a further condition needs the count. Without one, a loop should repeat its state. */
     if (effects->classes & rule->between && (rule->also || !hazard->between))
         hazard->between++;
+    if (effects->classes & CLASS(CALL_OR_RETURN))
+        hazard->spans_call = true;
     set_remove_all(&hazard->registers, &effects->registers[ROLE_WRITTEN]);
     if (effects->classes & rule->first.classes) {
         /* The instruction is about to open the same hazard, and takes over what they share. */
@@ -122,7 +128,7 @@ static void open_hazards(const struct run *run, struct hazard_state *state,
 
         struct open_hazard hazard = { .registers = effects->registers[rule->first.role],
                                       .first = effects->instruction,
-                                      .rule = (uint16_t)i };
+                                      .rule = (uint8_t)i };
         if (rule->adds_passes)
             hazard.ages[0] = (int16_t)-effects->instruction->matrix.passes;
         if (rule->adds_passes && hazard.ages[0] >= rule->distances[0].count)

@@ -195,7 +195,8 @@ struct instruction {
         uint32_t immediate;
     };
     uint64_t classes;          /* A bit for each enum instruction_class. */
-    rule_set reported_hazards; /* So that a loop reports each once. */
+    rule_set reported_hazards; /* So that a loop reports each once, */
+    rule_set noted_hazards;    /* and a note does not hide a violation on another path. */
     uint64_t address;
     uint32_t words[MAX_INSTRUCTION_WORDS];
     uint8_t size; /* In bytes. */

@@ -111,10 +111,11 @@ struct isa_dispatch {
     struct isa_memory memory;
     /*
      * Is told of each hazard, with the memory's context, once for as long as the code stays
-     * decoded. A hazard does not stop the dispatch. It is mild if some compiler's code has run with
-     * it on cards. An access past the LDS counts as such a one, once in a dispatch.
+     * decoded. A hazard does not stop the dispatch. If some compiler's code has run with it on
+     * cards, it is only a note, and `note_kind` names its kind; otherwise that is NULL. An access
+     * past the LDS counts as such a one, once in a dispatch.
      */
-    void (*report_hazard)(void *context, const char *message, bool is_mild);
+    void (*report_hazard)(void *context, const char *message, const char *note_kind);
     const atomic_bool *cancel;           /* Polled while waves run; may be NULL. */
     const struct isa_observer *observer; /* May be NULL. */
     void *observer_context;

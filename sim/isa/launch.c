@@ -135,7 +135,8 @@ static void read_vector_registers(struct run *run, const struct launch *launch)
     if (run->vgpr_count + run->shared_vgpr_count > VGPR_COUNT) {
         run->shared_vgpr_count = VGPR_COUNT - run->vgpr_count;
         run->dispatch->report_hazard(run->dispatch->memory.context,
-                                     "the dispatch declares shared VGPRs beyond v255", true);
+                                     "the dispatch declares shared VGPRs beyond v255",
+                                     "shared VGPRs");
     }
 }
 

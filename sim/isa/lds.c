@@ -39,7 +39,7 @@ static uint32_t lead_nowhere(struct run *run, unsigned lane, uint32_t address)
         char message[ISA_MESSAGE_SIZE];
         snprintf(message, sizeof(message), BEYOND_LDS ", at %#llx", lane, address, run->lds_size,
                  (unsigned long long)run->instruction->address);
-        run->dispatch->report_hazard(run->dispatch->memory.context, message, true);
+        run->dispatch->report_hazard(run->dispatch->memory.context, message, "past the LDS");
     }
     run->has_left_lds = true;
     memset(run->lds + MAX_LDS_BYTES, 0, sizeof(run->lds) - MAX_LDS_BYTES);

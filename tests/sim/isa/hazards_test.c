@@ -300,6 +300,37 @@ static void test_a_loop_reports_once_and_runs_on(void **state)
     expect_dword(rig, "the result", rig->output[0], 7);
 }
 
+/* The jump lands on what follows it: 12 bytes past the end of s_getpc_b64. */
+#define JUMP(instruction) \
+    "s_getpc_b64 s[20:21]; s_add_u32 s20, s20, 12; s_addc_u32 s21, s21, 0;" instruction ";"
+#define CALL JUMP("s_swappc_b64 s[22:23], s[20:21]")
+#define RETURN JUMP("s_setpc_b64 s[20:21]")
+
+static void test_a_hazard_across_a_call_is_a_note(void **state)
+{
+    static const struct {
+        const char *program;
+        unsigned hazards, notes;
+    } cases[] = {
+        { LDS BRANCH CALL LOAD, 1, 1 },
+        { LDS RETURN LOAD, 1, 1 },
+        { CALL LDS BRANCH LOAD, 1, 0 },
+        /* The second trip comes to the same load with no call, and the note must not hide that. */
+        { "s_mov_b32 s24, 1;" LDS RETURN "again:" LOAD "s_waitcnt 0;" LDS
+          "s_sub_u32 s24, s24, 1; s_cbranch_scc0 again",
+          2, 1 },
+    };
+
+    (void)state;
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct rig *rig = rig_for("gfx1010");
+
+        rig_load(rig, "%s", cases[i].program);
+        expect_hazards(rig, cases[i].hazards, "LdsBranchVmemWARHazard");
+        assert_int_equal(rig->note_count, cases[i].notes);
+    }
+}
+
 /* Group N primes the SGPRs that its bits choose, and only the last one meets the hazard. */
 static void test_more_paths_than_a_block_remembers(void **state)
 {
@@ -323,6 +354,7 @@ int run_hazard_tests(void)
         cmocka_unit_test(test_code_that_only_resembles_a_hazard),
         cmocka_unit_test(test_wave32_has_no_mask_hazard),
         cmocka_unit_test(test_a_loop_reports_once_and_runs_on),
+        cmocka_unit_test(test_a_hazard_across_a_call_is_a_note),
         cmocka_unit_test(test_more_paths_than_a_block_remembers),
     };
 

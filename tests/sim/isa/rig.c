@@ -79,11 +79,11 @@ static void set_registers(struct rig *rig)
     *rig_register(rig, RSRC2) = 2 << 15 | LENGTH(user_data) << 1;
 }
 
-static void note_hazard(void *context, const char *message, bool is_mild)
+static void note_hazard(void *context, const char *message, const char *note_kind)
 {
     struct rig *rig = context;
 
-    (void)is_mild;
+    rig->note_count += note_kind != NULL;
     if (rig->hazard_count++ == 0)
         snprintf(rig->hazard, sizeof(rig->hazard), "%s", message);
 }
@@ -154,6 +154,6 @@ void rig_load(struct rig *rig, const char *format, ...)
 enum isa_status rig_dispatch(struct rig *rig)
 {
     rig->message[0] = rig->hazard[0] = '\0';
-    rig->hazard_count = 0;
+    rig->hazard_count = rig->note_count = 0;
     return recal_sim_isa.run(rig->emulator, &rig->dispatch, rig->message);
 }

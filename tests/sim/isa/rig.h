@@ -74,6 +74,7 @@ struct rig {
     uint64_t bytes_by_path[ISA_PATH_SCRATCH + 1];
     char message[ISA_MESSAGE_SIZE];
     unsigned hazard_count;         /* That the last dispatch reported, */
+    unsigned note_count;           /* those of them that are only notes, */
     char hazard[ISA_MESSAGE_SIZE]; /* and the first of them. */
 };
 
