@@ -15,3 +15,12 @@ fi
 on_clover() {
     "$RECAL_BUILD/bin/recal" sim --gpu "$1" --watchdog 60000 -- "${@:2}" 2>&1 </dev/null
 }
+
+# Usage: is_excepted CHIP NAME OUTPUT
+is_excepted() {
+    local chips names sign
+    while read -r chips names sign; do
+        [[ $1 =~ ^($chips)$ && $2 =~ ^($names)$ && $3 == *"$sign"* ]] && return 0
+    done < <(grep -v -e '^#' -e '^$' tests/sim/opencl/exceptions.txt)
+    return 1
+}

@@ -3,7 +3,7 @@
 
 PIGLIT := $(BUILD)/piglit
 PIGLIT_CHIPS := gfx803 gfx900 gfx908 gfx90a
-CLBLAST_ROUTINES := axpy dot nrm2 amax gemv ger gemm
+CLBLAST_ROUTINES := axpy dot nrm2 amax gemv ger gemm gemm-inlined
 # Mesa draws notes, so these are the tests that are not pedantic.
 WITNESS_ENV := $(TEST_ENV) RECAL_SIM_PEDANTIC=0 PIGLIT_ROOT=$(abspath $(PIGLIT))
 

@@ -14,15 +14,6 @@ programs() {
         awk -v step="$step" -v first=$((16#${chip#gfx})) '(NR + first) % step == 0'
 }
 
-# Usage: is_excepted NAME OUTPUT
-is_excepted() {
-    local chips names sign
-    while read -r chips names sign; do
-        [[ $chip =~ ^($chips)$ && $1 =~ ^($names)$ && $2 == *"$sign"* ]] && return 0
-    done < <(grep -v -e '^#' -e '^$' tests/sim/opencl/exceptions.txt)
-    return 1
-}
-
 while read -r program; do
     output=$(on_clover "$chip" env LD_LIBRARY_PATH="$PIGLIT_ROOT/lib" \
         "$PIGLIT_ROOT/bin/cl-program-tester" "$program")
@@ -31,7 +22,7 @@ while read -r program; do
         passed=$((passed + 1))
     elif ((status == 0)) && [[ $output == *'PIGLIT: {"result": "skip" }'* ]]; then
         skipped=$((skipped + 1))
-    elif is_excepted "${program##*/}" "$output"; then
+    elif is_excepted "$chip" "${program##*/}" "$output"; then
         excepted=$((excepted + 1))
     else
         failed=$((failed + 1))
