@@ -28,7 +28,7 @@ static void run_untyped(struct wave *wave, const struct instruction *instruction
     struct descriptor descriptor;
     struct addresses first, last;
 
-    read_descriptor(wave, instruction->sources[SOURCE_BASE].index, &descriptor);
+    read_descriptor(wave, instruction, &descriptor);
     enum isa_path path = is_scratch(&descriptor) ? ISA_PATH_SCRATCH : instruction->memory.path;
     locate_in_buffer(wave, instruction, &descriptor, 0, LESSER(size, 4U), &first);
     if (size > 4)
@@ -46,7 +46,7 @@ static void run_atomic(struct wave *wave, const struct instruction *instruction)
     struct descriptor descriptor;
     struct addresses addresses;
 
-    read_descriptor(wave, instruction->sources[SOURCE_BASE].index, &descriptor);
+    read_descriptor(wave, instruction, &descriptor);
     locate_in_buffer(wave, instruction, &descriptor, 0, instruction->memory.size, &addresses);
     atomic_lanes(wave, instruction, &addresses);
     count_vector_access(wave, instruction);
@@ -195,7 +195,7 @@ static void run_formatted(struct wave *wave, const struct instruction *instructi
     static const struct format null_format = { null_bits, UINT, MAX_DWORDS, MAX_LANE_BYTES };
     struct descriptor descriptor;
 
-    read_descriptor(wave, instruction->sources[SOURCE_BASE].index, &descriptor);
+    read_descriptor(wave, instruction, &descriptor);
     bool is_null = !descriptor.format && !descriptor.records;
     transfer_elements(wave, instruction, &descriptor,
                       is_null ? &null_format : format_coded(wave->run, descriptor.format));
@@ -207,7 +207,7 @@ static void run_typed(struct wave *wave, const struct instruction *instruction)
     const struct format *format = format_coded(wave->run, instruction->memory.format);
     struct descriptor descriptor;
 
-    read_descriptor(wave, instruction->sources[SOURCE_BASE].index, &descriptor);
+    read_descriptor(wave, instruction, &descriptor);
     for (unsigned i = 0; i < 4; i++) {
         uint32_t missing = i == 3 ? SELECT_ONE : SELECT_ZERO;
         descriptor.selects[i] = i < format->component_count ? SELECT_X + i : missing;

@@ -68,6 +68,7 @@ static const struct generation_facts gfx12 = {
     .packs_thread_ids = true,
     .group_ids_in_ttmp = true,
     .stores_repeat_x = true,
+    .zero_extends_pc = true,
     .checks_whole_payload = true,
     .prefetched_bytes = 192,
     .prefetch_size_bits = 8,

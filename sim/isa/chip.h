@@ -32,6 +32,7 @@ struct generation_facts {
     bool trig_range_is_limited;    /* Sine and cosine work within 256 turns of zero. */
     bool checks_whole_payload;     /* A buffer's range check covers an access's last byte too. */
     bool stores_repeat_x;          /* For the components that a store leaves out; else zeros. */
+    bool zero_extends_pc;          /* s_getpc_b64 does not give the address in canonical form. */
     uint32_t prefetched_bytes;     /* Past the cache line being run. */
     uint32_t prefetch_size_bits;   /* Of RSRC3.INST_PREF_SIZE. */
     uint32_t cycle_counter_bits;   /* Of SHADER_CYCLES. */

@@ -1,5 +1,6 @@
 /* Branches, barriers, the MODE register, and the instructions that only affect timing. */
 #include "families.h"
+#include "memory.h"
 #include "waits.h"
 
 enum {
@@ -81,14 +82,19 @@ static void run_branch_unless_zero(struct wave *wave, const struct instruction *
         run_branch(wave, instruction);
 }
 
+/* Source: hasGetPCZeroExtension in LLVM's GCNSubtarget.h. */
 static void run_get_pc(struct wave *wave, const struct instruction *instruction)
 {
-    write_scalar(wave, &instruction->target, instruction->address + instruction->size);
+    uint64_t next = instruction->address + instruction->size;
+
+    if (next >> (ADDRESS_BITS - 1) && !wave->run->facts->zero_extends_pc)
+        next |= ~low_bits(ADDRESS_BITS);
+    write_scalar(wave, &instruction->target, next);
 }
 
 static void run_set_pc(struct wave *wave, const struct instruction *instruction)
 {
-    wave->pc = read_scalar(wave, &instruction->sources[0]) & low_bits(48);
+    wave->pc = read_scalar(wave, &instruction->sources[0]) & low_bits(ADDRESS_BITS);
     if (wave->pc % 4)
         violation(wave->run, "the jump's target is not aligned to 4 bytes");
 }

@@ -56,8 +56,10 @@ static const char *fault_in(const struct run *run, const struct descriptor *desc
     return NULL;
 }
 
-void read_descriptor(struct wave *wave, unsigned first, struct descriptor *descriptor)
+void read_descriptor(struct wave *wave, const struct instruction *instruction,
+                     struct descriptor *descriptor)
 {
+    unsigned first = instruction->sources[SOURCE_BASE].index;
     const uint32_t *words = &wave->sgprs[first];
     enum generation generation = wave->run->facts->generation;
 
@@ -79,6 +81,13 @@ void read_descriptor(struct wave *wave, unsigned first, struct descriptor *descr
         if (descriptor->adds_lane)
             descriptor->stride |= data_format << 14;
     }
+    /*
+     * From gfx9, swizzling depends on IDXEN (LLVM's IntrinsicsAMDGPU.td). ACO counts on there being
+     * none without an index: it reads its constant tables through a descriptor whose stride and
+     * swizzle fields hold the top bits of a canonical address.
+     */
+    if (generation >= GFX9 && !instruction->memory.has_index && !descriptor->adds_lane)
+        descriptor->element_size = 0;
 
     const char *fault = fault_in(wave->run, descriptor, words);
     if (fault)

@@ -21,8 +21,9 @@ struct descriptor {
     bool adds_lane;
 };
 
-/* Reads four SGPRs. A field that is reserved, or not emulated, is a violation. */
-void read_descriptor(struct wave *wave, unsigned first, struct descriptor *descriptor);
+/* Reads an instruction's descriptor. A field that is reserved, or not emulated, is a violation. */
+void read_descriptor(struct wave *wave, const struct instruction *instruction,
+                     struct descriptor *descriptor);
 
 /* Locates bytes [skip, skip + size) of the access, for the active lanes that are in range. */
 void locate_in_buffer(struct wave *wave, const struct instruction *instruction,

@@ -132,13 +132,14 @@ static uint64_t classify_vector(const struct statement *statement,
                                          : instruction->target.part == PART_HIGH &&
                                                !strstr(statement->name, "_mixhi_");
     bool writes_sgpr = instruction->target.kind == OPERAND_SGPR || instruction->mask_target.kind;
+    bool carries = instruction->target.kind == OPERAND_VGPR && instruction->mask_target.kind;
 
     return classes | class_if(!same(statement->name, "v_nop"), CLASS(VALU_BUT_NOP)) |
            class_if(!(classes & CLASS(TRANSCENDENTAL)), CLASS(VALU_BUT_TRANSCENDENTAL)) |
            class_if(!is_matrix, CLASS(VALU_BUT_MATRIX)) |
            class_if(!is_matrix && !(classes & CLASS(DOT)), CLASS(VALU_BUT_PRODUCTS)) |
            class_if(is_partial, CLASS(PARTIAL_WRITE)) | class_if(writes_sgpr, CLASS(VALU_TO_SGPR)) |
-           class_if(statement->is_dpp, CLASS(DPP));
+           class_if(carries, CLASS(CARRY_OUT)) | class_if(statement->is_dpp, CLASS(DPP));
 }
 
 static uint64_t classify_memory(const char *name, const struct instruction *instruction)

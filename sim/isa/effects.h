@@ -16,6 +16,7 @@ enum instruction_class {
     /* Kinds of vector ALU instruction. */
     CLASS_VALU_BUT_NOP,
     CLASS_VALU_TO_SGPR,
+    CLASS_CARRY_OUT, /* It writes a lane mask besides its result. */
     CLASS_TRANSCENDENTAL,
     CLASS_DPP,
     CLASS_LANE_ACCESS,

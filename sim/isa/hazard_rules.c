@@ -286,7 +286,7 @@ const struct hazard_rule hazard_rules[] = {
     { AFTER_WRITE("WMMAHazard", RDNA_3 | HAZARDS_GFX12, vgprs, CLASS(WMMA), CLASS(WMMA),
                   ROLE_NOT_CHAINED), .closers = CLASS(VALU), .cure = "v_nop" },
     /* ACO; requiresNopBeforeDeallocVGPRs in LLVM's SIInsertWaitcnts.cpp, which LLVM 15 lacks. */
-    { "DeallocVGPRsHazard", RDNA_3 | HAZARDS_GFX12, .is_mild = true,
+    { "DeallocVGPRsHazard", RDNA_3 | HAZARDS_GFX12, .mild_after = CLASS(ANY),
       .first = { CLASS(NOT_S_NOP), ROLE_NONE }, .second = { CLASS(DEALLOC_VGPRS), ROLE_NONE },
       WAIT_STATES(1) },
 
@@ -299,8 +299,9 @@ const struct hazard_rule hazard_rules[] = {
       .distances = { { CLASS(SALU), 10 } } },
     { READ_SGPR(sgprs_and_vcc, SALU, VALU, SA_SDST_0, "sa_sdst"),
       .distances = { { CLASS(SALU), 11 } } },
-    { READ_SGPR(sgprs, VALU, VALU, VA_SDST_0, "va_sdst") },
-    { READ_SGPR(vcc, VALU, VALU, VA_VCC_0, "va_vcc") },
+    /* The ACO of Mesa 25.0 guards the result of a comparison, but overlooks a carry. */
+    { READ_SGPR(sgprs, VALU, VALU, VA_SDST_0, "va_sdst"), .mild_after = CLASS(CARRY_OUT) },
+    { READ_SGPR(vcc, VALU, VALU, VA_VCC_0, "va_vcc"), .mild_after = CLASS(CARRY_OUT) },
 };
 /* clang-format on */
 

@@ -17,7 +17,8 @@ struct hazard_rule {
     const char *name; /* Mesa's, where it has one. */
     unsigned chips;   /* enum hazard_group */
     bool is_wave64_only;
-    bool is_mild; /* An older compiler, whose code ran on cards, does not guard against it. */
+    /* After these classes, an older compiler whose code ran on cards does not guard against it. */
+    uint64_t mild_after;
     struct hazard_end first, second;
     const struct register_set *registers; /* Those that it concerns. */
     bool needs_priming; /* It concerns only registers that prime_registers() has marked. */

@@ -38,7 +38,7 @@ static void report(struct run *run, const struct open_hazard *hazard, struct ins
     struct decoder *decoder = &run->code->decoder;
     char nop[MAX_NAME], texts[2][MAX_TEXT], message[ISA_MESSAGE_SIZE];
     /* LLVM looks for hazards in one function at a time, so code that runs on cards has these. */
-    bool is_mild = rule->is_mild || hazard->spans_call;
+    bool is_mild = hazard->spans_call || hazard->first->classes & rule->mild_after;
     rule_set *reported = is_mild ? &second->noted_hazards : &second->reported_hazards;
 
     if (*reported >> hazard->rule & 1)

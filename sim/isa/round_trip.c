@@ -169,6 +169,8 @@ static void find_unused_bits(enum generation generation, const struct instructio
     enum {
         THIRD_OP_SEL_HI = 1 << 14,
         ADDRESS_VGPR = 0xff,
+        /* Where the target is the addend, ACO names it here too, and LLVM does not. */
+        THIRD_SOURCE = 0x1ff << 18,
         /* ACO writes s_waitcnt as the latest GCN or RDNA would read it. */
         VMCNT_OF_GFX9 = 0xc000,
         LGKMCNT_OF_GFX10 = 0x3000,
@@ -176,17 +178,21 @@ static void find_unused_bits(enum generation generation, const struct instructio
         /* On gfx90a buffer_wbl2 has no operands, but LLVM 15 sets these bits in it. */
         SCOPE_OF_GFX942 = 0xc000
     };
+    const char *name = text + strspn(text, " \t");
 
     memset(unused, 0, MAX_INSTRUCTION_WORDS * sizeof(*unused));
     if (is_vop3p(generation, instruction->words[0]) && !instruction->sources[2].kind)
         unused[0] = THIRD_OP_SEL_HI;
+    if (is_vop3(generation, instruction->words[0]) &&
+        (after(name, "v_fmac_") || after(name, "v_mac_")))
+        unused[1] = THIRD_SOURCE;
     if (instruction->classes & CLASS(VALU) && reads_half_a_literal(instruction))
         unused[instruction->size / 4 - 1] = ~(uint32_t)UINT16_MAX;
     if (instruction->classes & CLASS(WAITCNT) && generation < GFX10)
         unused[0] = AFTER_EXPCNT | LGKMCNT_OF_GFX10 | (generation == GFX8 ? VMCNT_OF_GFX9 : 0);
     if (instruction->classes & CLASS(VMEM) && !instruction->sources[SOURCE_ADDRESS].kind)
         unused[generation >= GFX12 ? 2 : 1] = ADDRESS_VGPR;
-    if (same(text + strspn(text, " \t"), "buffer_wbl2"))
+    if (same(name, "buffer_wbl2"))
         unused[0] = SCOPE_OF_GFX942;
 }
 

@@ -343,6 +343,8 @@ static const struct alu_case scalar_cases[] = {
       "s_setpc_b64 s[26:27]; done:",
       { 0 },
       5 },
+    { ON_9 | ON_10 | ON_11, "s_getpc_b64 s[24:25]; s_mov_b32 s24, s25", { 0 }, 0xffff8001 },
+    { ON_12, "s_getpc_b64 s[24:25]; s_mov_b32 s24, s25", { 0 }, 0x8001 },
     { FROM_9, "s_mov_b64 s[24:25], src_shared_base; s_mov_b32 s24, s25", { 0 }, 0x20000000 },
     { FROM_9, "s_mov_b64 s[24:25], src_private_base; s_mov_b32 s24, s25", { 0 }, 0x10000000 },
     { ON_9 | ON_10, "s_getreg_b32 s24, hwreg(15)", { 0 }, 0x20001000 },

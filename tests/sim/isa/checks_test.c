@@ -76,6 +76,8 @@ static const struct code_case {
       "v_wmma_i32_16x16x16_iu4 v[4:7], v[8:9], v[8:9], 0", "lane 16 of v9 must repeat lane 0" },
     /* Bits that LLVM's text does not show: of s_waitcnt, and of op_sel. */
     { ON_10, ".long ", "0xbf8c0000", "0xbf8c0080", "", "bits are lost in decoding" },
+    /* v_fmac_f32 v1, v0, v0 with its third source as ACO writes it, and v_add_f32 with the same. */
+    { FROM_10, ".long ", "0xd52b0001", "0xd5030001", ", 0x04060100", "bits are lost" },
     /* buffer_wbl2 as LLVM 15 writes it, and buffer_invl2 with the same bits. */
     { ON_90A, ".long ", "0xe0a0c000", "0xe0a4c000", ", 0", "not an instruction" },
     { ON_10 & WITH_LLVM_19, ".long ", "0xd7070004", "0xd7071004", ", 0x00020501", "bits are lost" },

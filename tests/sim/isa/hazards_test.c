@@ -306,27 +306,31 @@ static void test_a_loop_reports_once_and_runs_on(void **state)
 #define CALL JUMP("s_swappc_b64 s[22:23], s[20:21]")
 #define RETURN JUMP("s_setpc_b64 s[20:21]")
 
-static void test_a_hazard_across_a_call_is_a_note(void **state)
+static void test_hazards_that_are_only_notes(void **state)
 {
     static const struct {
-        const char *program;
+        const char *chip, *name, *program;
         unsigned hazards, notes;
     } cases[] = {
-        { LDS BRANCH CALL LOAD, 1, 1 },
-        { LDS RETURN LOAD, 1, 1 },
-        { CALL LDS BRANCH LOAD, 1, 0 },
+        { NAVI_1, "LdsBranchVmem", LDS BRANCH CALL LOAD, 1, 1 },
+        { NAVI_1, "LdsBranchVmem", LDS RETURN LOAD, 1, 1 },
+        { NAVI_1, "LdsBranchVmem", CALL LDS BRANCH LOAD, 1, 0 },
         /* The second trip comes to the same load with no call, and the note must not hide that. */
-        { "s_mov_b32 s24, 1;" LDS RETURN "again:" LOAD "s_waitcnt 0;" LDS
+        { NAVI_1, "LdsBranchVmem",
+          "s_mov_b32 s24, 1;" LDS RETURN "again:" LOAD "s_waitcnt 0;" LDS
           "s_sub_u32 s24, s24, 1; s_cbranch_scc0 again",
           2, 1 },
+        { RDNA_4, "VALUReadSGPR", SELECT "v_add_co_u32 v2, vcc, v0, v0;" SELECT, 1, 1 },
+        { RDNA_4, "VALUReadSGPR", SELECT CMP SELECT, 1, 0 },
+        { RDNA_3, "DeallocVGPRs", STORE "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", 1, 1 },
     };
 
     (void)state;
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        struct rig *rig = rig_for("gfx1010");
+        struct rig *rig = rig_for(cases[i].chip);
 
         rig_load(rig, "%s", cases[i].program);
-        expect_hazards(rig, cases[i].hazards, "LdsBranchVmemWARHazard");
+        expect_hazards(rig, cases[i].hazards, cases[i].name);
         assert_int_equal(rig->note_count, cases[i].notes);
     }
 }
@@ -354,7 +358,7 @@ int run_hazard_tests(void)
         cmocka_unit_test(test_code_that_only_resembles_a_hazard),
         cmocka_unit_test(test_wave32_has_no_mask_hazard),
         cmocka_unit_test(test_a_loop_reports_once_and_runs_on),
-        cmocka_unit_test(test_a_hazard_across_a_call_is_a_note),
+        cmocka_unit_test(test_hazards_that_are_only_notes),
         cmocka_unit_test(test_more_paths_than_a_block_remembers),
     };
 

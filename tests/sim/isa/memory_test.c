@@ -30,6 +30,9 @@ static const struct {
     { FROM_10, RAW, 0, 1, RANGE_NOT_EMPTY, 400, 0, 100 },
     { ON_ALL, "buffer_load_dword v4, v1, s[0:3], s9 offen", 0, 16, RANGE_RAW, 4, 0, 3 },
     { ON_ALL, "buffer_load_dword v4, v1, s[0:3], s9 offen", 0, 16, RANGE_RAW, 8, 0, 0 },
+    /* With no index, the stride and the swizzle bits above it do nothing. */
+    { FROM_9, RAW, 0xffff, 64, RANGE_RAW, 60, 0, 15 },
+    { FROM_9, RAW, 0xffff, 64, RANGE_RAW, 64, 0, 0 },
     /* Each dword is checked by itself. */
     { ON_ALL, "buffer_load_dwordx4 v[3:6], v1, s[0:3], s8 offen", 0, 16, RANGE_RAW, 8, 0, 3 },
     { ON_ALL, "buffer_load_dwordx4 v[1:4], v1, s[0:3], s8 offen", 0, 16, RANGE_RAW, 8, 0, 0 },

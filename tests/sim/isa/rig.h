@@ -4,8 +4,11 @@
  * A program starts with s[0:3] describing `input` and s[4:7] describing `output`, both as raw
  * buffers; s8 = 0; s9 free for an argument; and s[10:11] = the address of `input`. It may use 64
  * VGPRs (and on CDNA 64 AGPRs), 64 SGPRs and 1 KiB of LDS. Lines may be separated by semicolons,
- * and these are defined: wait          waits for every load settle        waits for the registers
- * that earlier instructions read or write put vN [, K]  stores vN to output[64 * K + v0], using v63
+ * and these are defined:
+ *
+ *     wait          waits for every load
+ *     settle        waits for the registers that earlier instructions read or write
+ *     put vN [, K]  stores vN to output[64 * K + v0], using v63
  */
 #ifndef TESTS_ISA_RIG_H
 #define TESTS_ISA_RIG_H

@@ -97,6 +97,15 @@ static void test_scratch(void **state)
         assert_int_equal(vk->result.dwords[i], 1000 * i + source[i] % CELLS);
 }
 
+static void test_constant_table(void **state)
+{
+    struct vulkan *vk = *state;
+    const uint32_t *source = fill_source(vk);
+    run(vk, (struct launch){ .shader = "constant_table" }, THREADS / WAVE);
+    for (uint32_t i = 0; i < THREADS; i++)
+        assert_int_equal(vk->result.dwords[i], (source[i] % 32) * (source[i] % 32));
+}
+
 static void test_doubles(void **state)
 {
     struct vulkan *vk = *state;
@@ -328,7 +337,7 @@ int main(int argc, char **argv)
         TEST(test_doubles),           TEST(test_ids_from_a_base_group),
         TEST(test_copies_and_fills),  TEST(test_dependent_dispatches),
         TEST(test_indirect_dispatch), TEST(test_timestamps),
-        TEST(test_packets_only),
+        TEST(test_constant_table),    TEST(test_packets_only),
     };
     const struct CMUnitTest sdma_tests[] = {
         TEST(test_sdma_fills_and_copies),
