@@ -42,6 +42,7 @@ static const struct {
     { "s_cbranch_", CLASS(BRANCH) },
     { "s_setpc_", CLASS(BRANCH) | CLASS(CALL_OR_RETURN) },
     { "s_swappc_", CLASS(CALL_OR_RETURN) },
+    { "s_call_", CLASS(CALL_OR_RETURN) },
     { "buffer_", CLASS(VMEM) | CLASS(VMEM_BUT_FLAT) },
     { "tbuffer_", CLASS(VMEM) | CLASS(VMEM_BUT_FLAT) },
     { "global_", CLASS(VMEM) | CLASS(VMEM_BUT_FLAT) },

@@ -313,6 +313,7 @@ static void test_hazards_that_are_only_notes(void **state)
         unsigned hazards, notes;
     } cases[] = {
         { NAVI_1, "LdsBranchVmem", LDS BRANCH CALL LOAD, 1, 1 },
+        { NAVI_1, "LdsBranchVmem", LDS BRANCH "s_call_b64 s[22:23], callee; callee:" LOAD, 1, 1 },
         { NAVI_1, "LdsBranchVmem", LDS RETURN LOAD, 1, 1 },
         { NAVI_1, "LdsBranchVmem", CALL LDS BRANCH LOAD, 1, 0 },
         /* The second trip comes to the same load with no call, and the note must not hide that. */
